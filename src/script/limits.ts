@@ -1,0 +1,44 @@
+/** What Weft accepts. Bitcoin's own limits are in `bitcoin/rules.ts`. */
+export const LIMITS = {
+  fileBytes: 32 * 1024 * 1024,
+  steps: 2_000_000,
+  inputs: 10_000,
+  /** Of an expression, counting each operator in a chain. */
+  nesting: 1_000,
+  /** Of a literal, a shift, or a declared number. */
+  bits: 16_384,
+} as const;
+
+export const DEFAULT_TIMEOUT_SECONDS = 60;
+
+/** The job outgrew a budget, so what remains of it is undecided. The message says why. */
+export class GaveUp extends Error {
+  override readonly name = "GaveUp";
+}
+
+export function unlessGivingUp<Result>(job: () => Result): Result | GaveUp {
+  try {
+    return job();
+  } catch (cause) {
+    if (cause instanceof GaveUp) return cause;
+    throw cause;
+  }
+}
+
+export class Deadline {
+  readonly #end: number;
+
+  constructor(seconds: number) {
+    this.#end = performance.now() + 1000 * seconds;
+  }
+
+  get remainingMs(): number {
+    return this.#end - performance.now();
+  }
+
+  check(): void {
+    if (this.remainingMs <= 0) throw new GaveUp(OUT_OF_TIME);
+  }
+}
+
+export const OUT_OF_TIME = "out of time; try a longer --timeout";
