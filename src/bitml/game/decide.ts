@@ -1,0 +1,101 @@
+import type { Answer } from "../answer.ts";
+import { isTrueIn } from "../logic/observations.ts";
+import type { Formula, Quantifier, Question } from "../logic/formula.ts";
+import { canLiquidate, endsWith } from "../logic/named.ts";
+import { firstN } from "../model/bits.ts";
+import { initialState, openingMoves, revealsOf, applyMoves } from "../model/state.ts";
+import { cached } from "../model/tables.ts";
+import { secretNamesOf } from "../evidence/words.ts";
+import { openWorld } from "../values/world.ts";
+import { explainFreeze, explainGame } from "./explain.ts";
+import { WON } from "./game.ts";
+import { findFreeze, liquidityOf, type Liquidity } from "./liquidity.ts";
+import { openMatch } from "./match.ts";
+import { explore } from "./plays.ts";
+import type { Setting } from "./setting.ts";
+
+/** Decides a question at the start of the game. At most `replays` plays of the evidence are replayed. */
+export function decide(setting: Setting, question: Question, replays: number): Answer {
+  if (question.kind === "payout") {
+    const { coalition, participant } = question;
+    return play(setting, endsWith(setting.contract, coalition, participant, 0), replays, participant);
+  }
+  const answers = new Map<Formula, Answer>();
+
+  function answer(formula: Formula): Answer {
+    return cached(answers, formula, () => {
+      switch (formula.kind) {
+        case "can":
+          return quantified(setting, formula, replays);
+        case "not": {
+          const operand = answer(formula.operand);
+          return { ...operand, holds: !operand.holds };
+        }
+        case "and":
+          return conjunction(answer(formula.left), () => answer(formula.right));
+        case "atom": {
+          const { contract, stipulation } = setting;
+          return { holds: isTrueIn(formula.atom, contract, stipulation, initialState(contract), openWorld(contract)) };
+        }
+        default:
+          return { holds: true };
+      }
+    });
+  }
+
+  const found = answer(question.formula);
+  // A run that breaks `<<>> !ψ` is what `E ψ` asks for.
+  const witnesses = found.holds && found.evidence?.kind === "counter-play";
+  return witnesses ? { ...found, evidence: { ...found.evidence, kind: "run" } } : found;
+}
+
+/** One side that is surely false settles it, whatever the other rests on. */
+function conjunction(left: Answer, answerRight: () => Answer): Answer {
+  if (!left.holds && left.bound === undefined) return left;
+  const right = answerRight();
+  if (!right.holds && right.bound === undefined) return right;
+  const telling = !left.holds || (right.holds && left.evidence !== undefined) ? left : right;
+  const bound = left.bound ?? right.bound;
+  return bound === undefined ? telling : { ...telling, bound };
+}
+
+function quantified(setting: Setting, quantifier: Quantifier, replays: number): Answer {
+  const liquidity = setting.reductions.has("liquidity") ? liquidityOf(setting, quantifier) : undefined;
+  if (liquidity === undefined) return play(setting, quantifier, replays);
+  const freeze = findFreeze(setting, liquidity);
+  if (freeze !== undefined) return { holds: false, ...explainFreeze(setting, liquidity, freeze) };
+  return { holds: true, ...liquidating(setting, liquidity, replays) };
+}
+
+function play(setting: Setting, quantifier: Quantifier, replays: number, payee?: number): Answer {
+  const { contract } = setting;
+  const { match, game } = openMatch(setting, quantifier, payee);
+  const start = match.rounds.proved(() => game.start(initialState(contract), openWorld(contract)));
+  const score = match.rounds.proved(() => game.score(start));
+  const holds = payee !== undefined || score === WON;
+  const bounded = match.bounded | match.signalledValues;
+  if (bounded !== 0n) {
+    const reason =
+      match.bounded === 0n
+        ? "the members would have to signal the exact values to each other"
+        : "nested quantifiers know different parts of the arithmetic between them";
+    return { holds, bound: `only a few values of ${secretNamesOf(contract, bounded)} were tried, because ${reason}` };
+  }
+  const claim = payee === undefined ? quantifier : endsWith(contract, quantifier.coalition, payee, score);
+  const exploration = explore(match, game, start, [], replays);
+  const explanation = explainGame(match, game, claim, holds, exploration);
+  return payee === undefined ? { holds, ...explanation } : { holds, payout: score, ...explanation };
+}
+
+/** How the coalition ends a liquid contract, from a start that meets the assumptions. */
+function liquidating(setting: Setting, { coalition, revealed }: Liquidity, replays: number): Partial<Answer> {
+  const { contract } = setting;
+  const claim = canLiquidate(contract, coalition);
+  const { match, game } = openMatch(setting, claim);
+  const opening = [...openingMoves(contract, 0n), ...revealsOf(contract, revealed)];
+  const [committed] = game.moves.commitments(openWorld(contract), firstN(contract.secrets.length));
+  const [world] = match.values.assign(committed!, revealed, -1n);
+  const state = applyMoves(contract, initialState(contract), opening);
+  const start = game.start(state, world!);
+  return explainGame(match, game, claim, true, explore(match, game, start, opening, replays));
+}

@@ -1,0 +1,10 @@
+export type { Verdict } from "../commands/command.ts";
+export { InputError, type Diagnostic } from "../diagnostics/diagnostic.ts";
+export type { Source } from "../diagnostics/source.ts";
+export { renderSvg } from "../pictures/graphviz.ts";
+export { checkBitml, type CheckOptions, type Report, type Result } from "./check.ts";
+export type { Evidence, PlayStep, Rule } from "./evidence/evidence.ts";
+export { REDUCTIONS, type Reduction } from "./game/setting.ts";
+export { LIMITS } from "./limits.ts";
+export { formatBitcoin, type Satoshi } from "./model/amount.ts";
+export type { Knowledge, Stipulation } from "./model/play.ts";

@@ -1,0 +1,19 @@
+/** Input beyond these is refused before any search starts. */
+export const LIMITS = {
+  fileBytes: 16 * 1024 * 1024,
+  /** Brackets inside brackets, counting those that macros bring in. */
+  nesting: 2500,
+  /** Lists that macro expansion may create. Repeated calls with the same arguments count once. */
+  expansion: 1_000_000,
+  /** Distinct subcontracts, counting one for each balance it can hold. */
+  contracts: 500_000,
+  /** Of each kind: participants, secrets and volatile deposits. */
+  names: 1000,
+  predicateSize: 2000,
+  /** The size of a constant in a predicate. */
+  constant: 1_000_000_000,
+  /** Bitcoin reads a lock time as a 32-bit number. */
+  height: 0xffff_ffff,
+  /** Operators and atoms in a formula. */
+  formulaSize: 1000,
+} as const;

@@ -1,0 +1,54 @@
+// Contracts that grow with the number of parties, for tests, the benchmark and the corpus check.
+
+const upTo = (count) => Array.from({ length: count }, (_, index) => index);
+const split = (parts) => `(split ${parts.map(([amount, payee]) => `(${amount} -> (withdraw "A${payee}"))`).join(" ")})`;
+
+function file(parties, stake, body, queries, definitions = []) {
+  const pre = upTo(parties).map(
+    (party) => `(deposit "A${party}" ${stake} "tx${party}@0") (secret "A${party}" a${party} "hash${party}")`,
+  );
+  const participants = upTo(parties).map((party) => `(participant "A${party}" "key${party}")`);
+  return [
+    "#lang bitml",
+    ...participants,
+    ...definitions,
+    `(contract (pre ${pre.join("\n")})`,
+    body,
+    `${queries})`,
+  ].join("\n");
+}
+
+/** Each party in turn reveals by her deadline, or the others share the pot. Each stakes one coin for every other. */
+export function chain(parties, deadlineOf, queries = "") {
+  const body = upTo(parties).reduceRight(
+    (rest, party) => {
+      const penalty = split(upTo(parties).flatMap((other) => (other === party ? [] : [[parties, other]])));
+      return `(choice\n(after ${deadlineOf(party)} ${penalty})\n(reveal (a${party}) ${rest}))`;
+    },
+    split(upTo(parties).map((party) => [parties - 1, party])),
+  );
+  return file(parties, parties - 1, body, queries);
+}
+
+/** One timed commitment for each party, side by side. A party who is late loses her stake to the next. */
+export function parallelCommitments(parties, deadlineOf, queries = "") {
+  const parts = upTo(parties).map(
+    (party) =>
+      `(1 -> (choice (reveal (a${party}) (withdraw "A${party}")) (after ${deadlineOf(party)} (withdraw "A${(party + 1) % parties}"))))`,
+  );
+  return file(parties, 1, `(split ${parts.join("\n")})`, queries);
+}
+
+/** Everyone gets her turn to reveal, and those who did share the pot: a tree with 2^parties leaves. */
+export function mutualCommitments(parties, queries = "") {
+  function turn(party, honest) {
+    if (party < parties) {
+      return `(choice (reveal (a${party}) ${turn(party + 1, [...honest, party])})\n(after ${10 * (party + 1)} (tau ${turn(party + 1, honest)})))`;
+    }
+    const payees = honest.length > 0 ? honest : upTo(parties);
+    const share = Math.floor((parties * 1e8) / payees.length);
+    const amountOf = (index) => (index > 0 ? share : parties * 1e8 - share * (payees.length - 1));
+    return split(payees.map((payee, index) => [(amountOf(index) / 1e8).toFixed(8), payee]));
+  }
+  return file(parties, 1, turn(0, []), queries);
+}
