@@ -16,10 +16,12 @@ export function atLeast(a: Term, b: Term): Term {
   const excess = subtract(a, b);
   const { lo, hi } = bounds(excess);
   if (lo >= 0n || hi < 0n) return lo >= 0n ? ONE : ZERO;
-  const condition = tabulate([excess], ([value]) => value! >= 0n) ?? nonNegative(excess);
-  if (condition.sum !== undefined && condition.sum !== excess.sum) {
-    const reached = excess.factor > 0n ? condition : not(condition);
-    condition.sum.threshold = { condition: reached, subject: excess.sum!, least: crossing(excess) };
+  const [subject, least] = [excess.sum!, crossing(excess)];
+  // A comparison that halves the range extracts a digit, which is better known as a floor.
+  const halves = least - subject.lo === subject.hi + 1n - least;
+  const condition = (halves ? undefined : tabulate([excess], ([value]) => value! >= 0n)) ?? nonNegative(excess);
+  if (condition.sum !== undefined && condition.sum !== subject) {
+    condition.sum.threshold = { condition: excess.factor > 0n ? condition : not(condition), subject, least };
   }
   return condition;
 }
