@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { error, InputError } from "../diagnostics/diagnostic.ts";
-import type { Session } from "./session.ts";
+import { SolverDied, type Session } from "./session.ts";
 
 const ARGUMENTS = { z3: ["-smt2", "-in"], cvc5: ["--lang", "smt2"], bitwuzla: ["--lang", "smt2"] } as const;
 
@@ -26,7 +26,7 @@ export async function startNativeSession(name: keyof typeof ARGUMENTS): Promise<
       let reply = "";
       while (!END_OF_REPLY.test(reply)) {
         const chunk = await output.next();
-        if (chunk.done) throw new Error(`${name} stopped before it answered: ${reply}`);
+        if (chunk.done) throw reply === "" ? new SolverDied() : new Error(`${name} rejected a query: ${reply}`);
         reply += chunk.value;
       }
       return reply.replace(END_OF_REPLY, "");

@@ -6,3 +6,6 @@ export interface Session {
   reset(): boolean;
   stop(): void;
 }
+
+/** The solver ended without a word, as when it runs out of memory. */
+export class SolverDied extends Error {}

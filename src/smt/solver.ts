@@ -1,7 +1,7 @@
 import { error, InputError } from "../diagnostics/diagnostic.ts";
 import { suggest } from "../diagnostics/suggest.ts";
 import { parseModel, type Model } from "./model.ts";
-import type { Session } from "./session.ts";
+import { SolverDied, type Session } from "./session.ts";
 
 /** `built-in` is Z3 compiled to WebAssembly. The others are programs on the PATH. */
 export const SOLVER_NAMES = ["built-in", "z3", "cvc5", "bitwuzla"] as const;
@@ -18,7 +18,7 @@ export interface Query {
 export type Answer =
   | { readonly status: "sat"; readonly model: Model }
   | { readonly status: "unsat" }
-  | { readonly status: "unknown"; readonly reason: "timeout" | "gave-up" };
+  | { readonly status: "unknown"; readonly reason: "timeout" | "gave-up" | "crashed" };
 
 export interface Solver {
   readonly name: SolverName;
@@ -70,6 +70,9 @@ export function createSolver(name: SolverName = "built-in"): Solver {
     try {
       answer = await Promise.race([ask(session, query), timeout]);
       return answer ?? { status: "unknown", reason: "timeout" };
+    } catch (cause) {
+      if (!(cause instanceof SolverDied)) throw cause;
+      return { status: "unknown", reason: "crashed" };
     } finally {
       clearTimeout(timer);
       if (answer === undefined || !session.reset()) close();

@@ -1,26 +1,29 @@
-import { once } from "node:events";
+import { fork } from "node:child_process";
 import { extname } from "node:path";
-import { Worker } from "node:worker_threads";
-import type { Session } from "./session.ts";
-import type { Request } from "./wasm-worker.ts";
+import { SolverDied, type Session } from "./session.ts";
+import type { Request } from "./wasm-child.ts";
 
-/** Z3 runs in a worker because ending its thread is the only sure way to stop it. */
+/** Z3 gets a process of its own, because ending a worker thread in the middle of a search can crash Node. */
 export function startWasmSession(): Session {
-  const entry = new URL(`./wasm-worker${extname(import.meta.url)}`, import.meta.url);
-  const worker = new Worker(entry, { resourceLimits: { stackSizeMb: 64 } });
+  const entry = new URL(`./wasm-child${extname(import.meta.url)}`, import.meta.url);
+  // The parent's flags, such as --eval or --inspect, are not meant for the child.
+  const execArgv = entry.pathname.endsWith(".ts") ? ["--experimental-strip-types"] : [];
+  const child = fork(entry, { execArgv, stdio: ["ignore", "ignore", "ignore", "ipc"] });
   let fresh = true;
+  let pending: PromiseWithResolvers<string> | undefined;
+  child.on("message", (reply: string) => pending?.resolve(reply));
+  child.on("error", (cause) => pending?.reject(cause));
+  child.on("exit", () => pending?.reject(new SolverDied()));
+  child.unref();
+  child.channel?.unref();
   return {
-    async send(commands) {
-      worker.postMessage({ commands, fresh } satisfies Request);
+    send(commands) {
+      pending = Promise.withResolvers();
+      child.send({ commands, fresh } satisfies Request);
       fresh = false;
-      const [reply] = await once(worker, "message");
-      return reply as string;
+      return pending.promise;
     },
-    reset() {
-      worker.unref();
-      fresh = true;
-      return true;
-    },
-    stop: () => void worker.terminate(),
+    reset: () => (fresh = true),
+    stop: () => void child.kill("SIGKILL"),
   };
 }

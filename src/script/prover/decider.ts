@@ -24,6 +24,7 @@ export type Replay = (scenario: Scenario) => Run | undefined;
 type Solved = Exclude<Decision, { kind: "found" }> | { readonly kind: "model"; readonly model: Map<Atom, bigint> };
 
 const IMPOSSIBLE = { kind: "impossible" } as const;
+const SOLVER_EXCUSES = { timeout: OUT_OF_TIME, "gave-up": "the solver gave up", crashed: "the solver crashed" };
 const MOST_CORRECTIONS = 12;
 /** Beyond this, bit-blasting is no use as a second attempt. */
 const WIDEST_RETRY = 140;
@@ -141,8 +142,7 @@ export class Decider {
     this.solverQueries++;
     const timeoutMs = Math.max(SHARE_OF_TIME * remainingMs, Math.min(remainingMs, 2000));
     const answer = await this.#solver.check({ text, variables: [...free.keys()], timeoutMs });
-    if (answer.status === "unknown")
-      return { kind: "unknown", reason: answer.reason === "timeout" ? OUT_OF_TIME : "the solver gave up" };
+    if (answer.status === "unknown") return { kind: "unknown", reason: SOLVER_EXCUSES[answer.reason] };
     if (answer.status === "sat") {
       return {
         kind: "model",

@@ -1,4 +1,3 @@
-import { parentPort } from "node:worker_threads";
 import { init, type Z3_context } from "z3-solver";
 
 export interface Request {
@@ -17,20 +16,25 @@ function newContext(): Z3_context {
   return created;
 }
 
-// The package's asynchronous wrapper frees the text while Z3 still reads it, so we call the C function ourselves.
-function evaluate(commands: string): string {
+// The package's asynchronous wrapper frees the text while Z3 still reads it, so we hold the text ourselves.
+async function evaluate(commands: string): Promise<string> {
   const bytes = new TextEncoder().encode(`${commands}\0`);
   const address: number = em._malloc(bytes.length);
   em.HEAPU8.set(bytes, address);
-  const reply: string = em.ccall("Z3_eval_smtlib2_string", "string", ["number", "number"], [context, address]);
+  const reply: string = await em.async_call(() =>
+    em.ccall("async_Z3_eval_smtlib2_string", "void", ["number", "number"], [context, address]),
+  );
   em._free(address);
   return reply;
 }
 
-parentPort!.on("message", ({ commands, fresh }: Request) => {
+// Z3 searches on another thread, so this one notices if the parent is killed.
+process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));
+
+process.on("message", async ({ commands, fresh }: Request) => {
   if (fresh) {
     if (context !== undefined) Z3.del_context(context);
     context = newContext();
   }
-  parentPort!.postMessage(evaluate(commands));
+  process.send!(await evaluate(commands));
 });
