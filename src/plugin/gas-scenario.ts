@@ -1,0 +1,8 @@
+import type { ArtifactMap } from "hardhat/types/artifacts";
+
+declare module "../gas/scenario.ts" {
+  interface KnownArtifacts extends ArtifactMap {}
+}
+
+export { defineScenario } from "../gas/scenario.ts";
+export type { Account, Deployed, DeployOptions, Scenario, Stage } from "../gas/scenario.ts";
