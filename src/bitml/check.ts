@@ -34,6 +34,8 @@ export interface CheckOptions {
   readonly memoryLimit?: number;
   /** The most plays of one strategy to replay. By default fewer for larger contracts. */
   readonly replays?: number;
+  /** Drops the evidence for what holds once it is replayed. With hundreds of participants it fills much memory. */
+  readonly brief?: boolean;
   /** Adds `dot` to each result. */
   readonly pictures?: boolean;
   /** For testing the checker: no verdict depends on this. */
@@ -67,8 +69,8 @@ export interface Report {
 
 export const DEFAULT_TIME_LIMIT = 60;
 export const DEFAULT_MEMORY_LIMIT = 2048;
-/** Shared among the participants, since each has her queries and each adds moves to every play. */
-const DEFAULT_REPLAYS = 48;
+/** Divided by the square of the participants, since each has her queries and each adds moves to every play. */
+const DEFAULT_REPLAYS = 800;
 
 interface Task {
   readonly query: string;
@@ -96,7 +98,7 @@ function tasksOf({ contract, queries }: LoadedContract, options: CheckOptions): 
       solve: (setting) => decideFileQuery(setting, query),
     }));
   }
-  const replays = options.replays ?? Math.ceil(DEFAULT_REPLAYS / contract.participants.length);
+  const replays = options.replays ?? Math.ceil(DEFAULT_REPLAYS / contract.participants.length ** 2);
   const asked = formulas.map((text): [string, Question] => [text, parseQuestion(text, contract, "formula")]);
   return [...asked, ...(summary || asked.length === 0 ? summaryOf(contract) : [])].map(([query, question]) => ({
     query,
@@ -126,12 +128,20 @@ function run(task: Task, contract: Contract, options: CheckOptions): Omit<Result
   } catch (cause) {
     return { line, query, verdict: "undecided", detail: excuseFor(cause) };
   }
-  const { holds, bound, referee, ...found } = answer;
+  const { holds, bound, referee, frozen, evidence, ...found } = answer;
   const verdict = holds ? "holds" : "fails";
   if (bound !== undefined) return { line, query, verdict: "undecided", bounded: verdict, detail: bound };
-  if (!options.pictures) return { line, query, verdict, ...found };
-  const caption = `${query} ${found.payout === undefined ? verdict : `is ${formatBitcoin(found.payout)}`}. ${found.evidence?.summary ?? ""}`;
-  return { line, query, verdict, ...found, dot: drawContract(contract, caption, referee) };
+  const outcome = found.payout === undefined ? verdict : `is ${formatBitcoin(found.payout)}`;
+  return {
+    line,
+    query,
+    verdict,
+    ...found,
+    ...(evidence && !(holds && options.brief) && { evidence }),
+    ...(options.pictures && {
+      dot: drawContract(contract, `${query} ${outcome}. ${evidence?.summary ?? ""}`, referee, frozen),
+    }),
+  };
 }
 
 /** Checks every contract in a `#lang bitml` text. Throws an `InputError` if the text or a formula is wrong. */

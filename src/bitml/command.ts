@@ -30,8 +30,10 @@ function positiveNumberOf(options: OptionValues, name: string): number | undefin
 }
 
 function checkOptionsOf(options: OptionValues): CheckOptions {
+  const formulas = (options.formula ?? []) as readonly string[];
   return {
-    formulas: options.formula as readonly string[] | undefined,
+    formulas,
+    brief: options.json !== true && options.explain !== true && formulas.length === 0,
     summary: options.summary === true,
     knowledge: choiceOf(options, "knowledge", KNOWLEDGE),
     stipulation: choiceOf(options, "stipulation", STIPULATION),
@@ -76,10 +78,10 @@ export async function run({ operands, options, progress }: Invocation): Promise<
   const results: PrintedResult[] = [];
   for (const [index, result] of found.entries())
     results.push(await withPicture(result, index, String(options.pictures)));
-  const explain = options.explain === true || (checkOptions.formulas?.length ?? 0) > 0;
+
   const status = statusOf(
     results.map(({ verdict }) => verdict),
     hasErrors(diagnostics),
   );
-  return { status, diagnostics, json: { results }, text: renderResults(results, explain) };
+  return { status, diagnostics, json: { results }, text: renderResults(results) };
 }

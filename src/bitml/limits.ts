@@ -8,7 +8,7 @@ export const LIMITS = {
   /** Distinct subcontracts, counting one for each balance it can hold. */
   contracts: 500_000,
   /** Of each kind: participants, secrets and volatile deposits. */
-  names: 1000,
+  names: 500,
   predicateSize: 2000,
   /** The size of a constant in a predicate. */
   constant: 1_000_000_000,

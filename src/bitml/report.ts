@@ -28,13 +28,13 @@ function evidenceLines({ kind, summary, strategy = [], play, replayed }: Evidenc
   return [summary, ...[...shortened(steps), ...(kind === "strategy" ? [rest] : [])].map((step) => `  ${step}`)];
 }
 
-function resultLines(result: PrintedResult, explain: boolean): string[] {
+function resultLines(result: PrintedResult): string[] {
   const { verdict, query, payout, bounded, detail, evidence, picture } = result;
   const label = styleText(COLOURS[verdict], verdict.padEnd("undecided".length));
   const heading = payout === undefined ? query : `${query} = ${formatBitcoin(payout)}`;
   const notes = [
     ...(detail === undefined ? [] : [bounded === undefined ? detail : `${bounded} within a bound: ${detail}`]),
-    ...(evidence !== undefined && (explain || verdict === "fails") ? evidenceLines(evidence) : []),
+    ...(evidence === undefined ? [] : evidenceLines(evidence)),
     ...(picture === undefined ? [] : [`picture: ${picture}`]),
   ];
   return [
@@ -43,14 +43,11 @@ function resultLines(result: PrintedResult, explain: boolean): string[] {
   ];
 }
 
-/** A failure always comes with its counter-play; what holds comes with its strategy if `explain` is set. */
-export function renderResults(results: readonly PrintedResult[], explain: boolean): string {
+export function renderResults(results: readonly PrintedResult[]): string {
   const several = new Set(results.filter(({ contract }) => contract > 1).map(({ file }) => file));
   const headingOf = ({ file, contract }: PrintedResult): string =>
     several.has(file) ? `${file}, contract ${contract}` : file;
   return [...Map.groupBy(results, headingOf)]
-    .map(([heading, group]) =>
-      [stripVTControlCharacters(heading), ...group.flatMap((result) => resultLines(result, explain))].join("\n"),
-    )
+    .map(([heading, group]) => [stripVTControlCharacters(heading), ...group.flatMap(resultLines)].join("\n"))
     .join("\n\n");
 }

@@ -8,11 +8,11 @@ export interface PlayStep {
   /** Where the branch is written. */
   readonly line?: number;
   readonly text: string;
-  /** Set for a move that tells a reader nothing, such as collecting a payment that was already certain. */
-  readonly routine?: true;
+  /** Whether the move tells a reader nothing, such as collecting a payment that was already certain. */
+  readonly routine: boolean;
 }
 
-/** Where no rule applies, the coalition waits. */
+/** The coalition follows the first rule that applies, and waits if none does. */
 export interface Rule {
   readonly when: string;
   readonly play: string;
@@ -32,6 +32,6 @@ export interface Evidence {
   readonly secrets: Readonly<Record<string, number | null>>;
   /** What each participant holds when it ends, in satoshi. Those with nothing are left out. */
   readonly totals: Readonly<Record<string, Satoshi>>;
-  /** How many plays the referee replayed, and whether they cover every option of the losing side. */
+  /** How many plays the referee replayed, and whether the strategy or counter-play covers all the loser can do. */
   readonly replayed: { readonly plays: number; readonly complete: boolean };
 }

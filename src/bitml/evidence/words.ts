@@ -1,7 +1,10 @@
 import { positionAt, type Span } from "../../diagnostics/source.ts";
 import { formatBitcoin, type Satoshi } from "../model/amount.ts";
-import { indicesOf, type Bits } from "../model/bits.ts";
-import type { Branch, Contract, Node } from "../model/contract.ts";
+import { bit, has, indicesOf, type Bits } from "../model/bits.ts";
+import { secretsOf, type Branch, type Contract, type Node } from "../model/contract.ts";
+import type { Move, Play } from "../model/play.ts";
+import { sortedSet } from "../model/tables.ts";
+import { groupsOf } from "../values/secret-values.ts";
 
 const MOST_LISTED = 6;
 
@@ -20,15 +23,42 @@ export function namesOf(contract: Contract, participants: Bits): string {
   return listed(indicesOf(participants).map((participant) => contract.participants[participant]!));
 }
 
+export function actorOf(contract: Contract, coalition: Bits): string {
+  return indicesOf(coalition).length === 1 ? namesOf(contract, coalition) : "the coalition";
+}
+
 export function secretNamesOf(contract: Contract, secrets: Bits): string {
   return listed(indicesOf(secrets).map((secret) => contract.secrets[secret]!.name));
 }
 
-/** With the value only where a predicate looks at it. */
-export function secretWith(contract: Contract, secret: number, value: number | undefined, tested: boolean): string {
-  const { name } = contract.secrets[secret]!;
-  if (value === undefined) return `an invalid ${name}`;
-  return tested ? `${name} = ${value}` : name;
+/** Whether some predicate looks at the secret's value. */
+export function isTested(contract: Contract, secret: number): boolean {
+  return groupsOf(contract.constraints).some(({ set }) => has(set, secret));
+}
+
+/** With their values where those matter, as in "a = 0 and b". */
+export function secretsWith(contract: Contract, secrets: Bits, values: Play["values"]): string {
+  const shown = indicesOf(secrets).map((secret) => {
+    const { name } = contract.secrets[secret]!;
+    if (values[secret] === undefined) return `an invalid ${name}`;
+    return isTested(contract, secret) ? `${name} = ${values[secret]}` : name;
+  });
+  return listed(shown);
+}
+
+export function depositNamesOf(contract: Contract, deposits: Bits): string {
+  return listed(indicesOf(deposits).map((deposit) => contract.volatile[deposit]!.name));
+}
+
+/** "line 4", "lines 4 and 9". */
+export function linesOf(nodes: readonly Node[]): string {
+  const lines = sortedSet(nodes.map((node) => lineOf(node.span)));
+  return `${lines.length > 1 ? "lines" : "line"} ${listed(lines.map(String))}`;
+}
+
+/** Capitalises an opening word of ours, but never a participant's name. */
+export function sentence(text: string): string {
+  return `${text.replace(/^(?:after|at|in|nothing|the) /, (word) => word[0]!.toUpperCase() + word.slice(1))}.`;
 }
 
 /** "1 BTC is", "2 BTC are". */
@@ -40,8 +70,33 @@ export function amountIs(amount: Satoshi): string {
 export function takes(contract: Contract, node: Node, branch: Branch): string {
   const place = `line ${lineOf(branch.span)}`;
   const balance = formatBitcoin(node.balance);
-  if (branch.payee !== undefined) return `pays ${balance} to ${contract.participants[branch.payee]} (${place})`;
+  if (branch.payee !== undefined) return `releases ${balance} to ${contract.participants[branch.payee]} (${place})`;
   if (branch.action === "split") return `splits ${balance} (${place})`;
-  const deposits = indicesOf(branch.deposits).map((deposit) => contract.volatile[deposit]!.name);
-  return deposits.length > 0 ? `puts ${listed(deposits)} into the contract (${place})` : `takes the branch at ${place}`;
+  if (branch.deposits === 0n) return `takes the branch at ${place}`;
+  return `puts ${depositNamesOf(contract, branch.deposits)} into the contract (${place})`;
+}
+
+/** What the mover does, without her name. `node` is the contract that the move is about, if any. */
+export function does(
+  contract: Contract,
+  move: Exclude<Move, { kind: "wait" }>,
+  values: Play["values"],
+  node?: Node,
+): string {
+  switch (move.kind) {
+    case "commit":
+      return `commits to ${secretsWith(contract, secretsOf(contract, bit(move.by)), values)}`;
+    case "stipulate":
+      return "starts the contract";
+    case "done":
+      return "waits";
+    case "reveal":
+      return `reveals ${secretsWith(contract, bit(move.secret), values)}`;
+    case "destroy":
+      return `spends ${depositNamesOf(contract, bit(move.deposit))} elsewhere`;
+    case "authorise":
+      return `authorises the branch at line ${lineOf(node!.branches[move.branch]!.span)}`;
+    case "fire":
+      return takes(contract, node!, node!.branches[move.branch]!);
+  }
 }

@@ -5,7 +5,7 @@ import { canLiquidate, endsWith } from "../logic/named.ts";
 import { firstN } from "../model/bits.ts";
 import { initialState, openingMoves, revealsOf, applyMoves } from "../model/state.ts";
 import { cached } from "../model/tables.ts";
-import { secretNamesOf } from "../evidence/words.ts";
+import { actorOf, secretNamesOf } from "../evidence/words.ts";
 import { openWorld } from "../values/world.ts";
 import { explainFreeze, explainGame } from "./explain.ts";
 import { WON } from "./game.ts";
@@ -13,6 +13,9 @@ import { findFreeze, liquidityOf, type Liquidity } from "./liquidity.ts";
 import { openMatch } from "./match.ts";
 import { explore } from "./plays.ts";
 import type { Setting } from "./setting.ts";
+
+/** The strategy is the same for every liquid contract, so a few plays are enough to show it. */
+const LIQUIDATION_REPLAYS = 4;
 
 /** Decides a question at the start of the game. At most `replays` plays of the evidence are replayed. */
 export function decide(setting: Setting, question: Question, replays: number): Answer {
@@ -97,5 +100,13 @@ function liquidating(setting: Setting, { coalition, revealed }: Liquidity, repla
   const [world] = match.values.assign(committed!, revealed, -1n);
   const state = applyMoves(contract, initialState(contract), opening);
   const start = game.start(state, world!);
-  return explainGame(match, game, claim, true, explore(match, game, start, opening, replays));
+  const exploration = explore(match, game, start, opening, Math.min(replays, LIQUIDATION_REPLAYS));
+  const { evidence, referee } = explainGame(match, game, claim, true, {
+    ...exploration,
+    decisions: [],
+    complete: true,
+  });
+  // No contract can freeze, so no choice of branch can be wrong.
+  const play = `${actorOf(contract, coalition)} takes any branch, revealing and authorising as needed`;
+  return { referee, evidence: { ...evidence, strategy: [{ when: "whenever possible", play }] } };
 }

@@ -1,20 +1,22 @@
 import type { Answer } from "../answer.ts";
 import type { Evidence } from "../evidence/evidence.ts";
-import { lockedIn, obstacles, omissions, recordOf, ruleOf, sentence, storyOf } from "../evidence/narrate.ts";
+import { recordOf } from "../evidence/record.ts";
+import { freezeStory, playStory } from "../evidence/story.ts";
 import { insist, Referee, type Willing } from "../evidence/referee.ts";
 import { Trace, type LabelAt } from "../evidence/trace.ts";
-import { listed, namesOf } from "../evidence/words.ts";
+import { listed, namesOf, sentence } from "../evidence/words.ts";
 import type { Quantifier } from "../logic/formula.ts";
-import { has, indicesOf } from "../model/bits.ts";
+import { bitsOf, has, indicesOf } from "../model/bits.ts";
 import { initialState } from "../model/state.ts";
-import { distinct } from "../model/tables.ts";
+import { countUpTo } from "../model/tables.ts";
 import { commitmentsOf } from "../values/world.ts";
 import type { Game, Match } from "./game.ts";
 import type { Freeze, Liquidity } from "./liquidity.ts";
 import { labelsAlong, type Exploration, type Line } from "./plays.ts";
 import type { Setting } from "./setting.ts";
+import { rulesOf } from "./strategy.ts";
 
-type Explanation = Required<Pick<Answer, "evidence" | "referee">>;
+type Explanation = Required<Pick<Answer, "evidence" | "referee">> & Pick<Answer, "frozen">;
 
 /** Replays a line, and insists that it is legal, fair, and on the right side of the claim. */
 function replayLine(match: Match, claim: Quantifier, holds: boolean, line: Line, labelAt: LabelAt): Referee {
@@ -24,7 +26,7 @@ function replayLine(match: Match, claim: Quantifier, holds: boolean, line: Line,
   budget.spend(line.moves.length);
   for (const move of line.moves) {
     const skips =
-      move.kind === "wait" && match.deadlines.some((height) => referee.height < height && height < move.until);
+      move.kind === "wait" && countUpTo(match.deadlines, move.until - 1) > countUpTo(match.deadlines, referee.height);
     insist(!skips, "a deadline is skipped");
     referee.apply(move);
     trace.record();
@@ -56,24 +58,20 @@ export function explainGame(
     const facts = game.plan.nested.map(
       ({ quantifier }) => `${quantifier.text} is ${labels[0]!(quantifier, main.decisive)}`,
     );
-    const late = indicesOf(claim.coalition | game.plan.tracked).filter((each) => referee!.done.has(each));
-    const turn =
-      late.length > 0 ? `, once ${listed(late.map((each) => contract.participants[each]!))} let it pass` : "";
+    const late = bitsOf([...referee.done]);
+    const turn = late === 0n ? "" : `, with ${namesOf(contract, late)} done for that block`;
     if (facts.length > 0) remark = `at block ${referee.height}${turn}, ${listed(facts)}`;
   }
 
-  const story = storyOf(referee!, game.plan.seen.totals, remark);
+  const story = playStory(referee!, game.plan.seen, remark);
   const record = { ...recordOf(referee!), replayed: { plays: lines.length, complete } };
   let evidence: Evidence;
-  if (!holds) evidence = { kind: "counter-play", summary: story, ...record };
+  if (!holds) evidence = { kind: "counter-play", summary: sentence(story), ...record };
   else if (claim.coalition === 0n)
-    evidence = { kind: "run", summary: `Every fair run agrees. In one: ${story}`, ...record };
+    evidence = { kind: "run", summary: `Every fair run agrees. In one, ${story}.`, ...record };
   else {
-    const rules = decisions.flatMap(
-      ({ state, moves, world }) => ruleOf(contract, state, moves, commitmentsOf(world)) ?? [],
-    );
-    const strategy = distinct(rules, ({ when, play }) => `${when} ${play}`);
-    const summary = `${namesOf(contract, claim.coalition)} can enforce this. In one play: ${story}`;
+    const strategy = rulesOf(contract, claim.coalition, decisions);
+    const summary = `${namesOf(contract, claim.coalition)} can enforce this. In one play, ${story}.`;
     evidence = { kind: "strategy", summary, strategy, ...record };
   }
   return { evidence, referee: referee! };
@@ -101,11 +99,11 @@ export function explainFreeze({ contract, stipulation }: Setting, liquidity: Liq
 
   // Only under mutual knowledge: the play is then one that some member cannot tell from a play with valid secrets.
   const doubted = indicesOf(valid).some((secret) => values[secret] === undefined);
-  const causes = listed([...omissions(referee, [frozen.node], [frozen], coalition), ...obstacles(referee, [frozen])]);
-  const story = sentence([causes, lockedIn(referee, [frozen], "frozen")]);
-  const summary = doubted ? `Not every member can rule this out: ${story}` : story;
+  const story = freezeStory(referee, [frozen], coalition);
+  const summary = doubted ? `Not every member can rule out that ${story}.` : sentence(story);
   return {
     referee,
+    frozen: frozen.node,
     evidence: { kind: "counter-play", summary, ...recordOf(referee), replayed: { plays: 1, complete: true } },
   };
 }

@@ -142,7 +142,7 @@ export class Game {
     const roundLimit = singleRound ? (state.done === 0n ? 1 : 2) : rounds.limit;
     const roundsLeft = Math.min(this.moves.nextDeadline(state) - state.height, roundLimit);
     const time = `${countUpTo(deadlines, state.height)}.${roundsLeft}.${bitsKey(state.done)}`;
-    const contracts = state.started ? liveKey(state.live) : `c${bitsKey(state.committed)}`;
+    const contracts = state.started ? liveKey(this.moves.relevantContracts(state)) : `c${bitsKey(state.committed)}`;
     const paid = this.#payees.map((payee) => state.paid[payee]).join();
     const worlds = belief.map(({ world, residual }) => `${residual}:${values.keyOf(world, secrets)}`);
     const possible = worlds.length === 1 ? worlds[0] : [...new Set(worlds)].sort().join(";");

@@ -6,6 +6,7 @@ import { satisfies } from "../model/predicate.ts";
 import { applyMoves, authorisationsOf, initialState, openingMoves, revealsOf, type Live } from "../model/state.ts";
 import { groupsOf, SecretValues } from "../values/secret-values.ts";
 import { openWorld, type World } from "../values/world.ts";
+import { aftermathOf } from "./objective.ts";
 import { impliesStart } from "./plan.ts";
 import type { Setting } from "./setting.ts";
 
@@ -97,7 +98,7 @@ function search(setting: Setting, liquidity: Liquidity, trusted: Bits): Freeze |
     }
     for (const [at, node] of nodes.entries()) {
       for (const [index, branch] of node.branches.entries()) {
-        const rest = [...nodes.toSpliced(at, 1), ...branch.next.filter((child) => child.certainPayees === undefined)];
+        const rest = [...nodes.toSpliced(at, 1), ...aftermathOf(branch.next).open];
         if (rest.length === 0 || (branch.deposits & spent) !== 0n) continue;
         const nowSpent = spent | branch.deposits;
         const parts = connected(rest, (each) => each.deposits & ~nowSpent);

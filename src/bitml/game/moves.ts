@@ -1,9 +1,10 @@
+import { canShow } from "../logic/observations.ts";
 import type { Residual } from "../logic/residuals.ts";
 import { bit, indicesOf, isSubset, lowest, unionOf, type Bits } from "../model/bits.ts";
-import { secretsOf, type Contract } from "../model/contract.ts";
+import { secretsOf, writtenBranch, type Branch, type Contract, type Node } from "../model/contract.ts";
 import type { Move } from "../model/play.ts";
 import { satisfies } from "../model/predicate.ts";
-import { applyMoves, authorisationsOf, isOpen, revealsOf, settlement, type State } from "../model/state.ts";
+import { applyMoves, authorisationsOf, isOpen, revealsOf, settlement, type Live, type State } from "../model/state.ts";
 import { cached, countUpTo } from "../model/tables.ts";
 import type { SecretValues } from "../values/secret-values.ts";
 import type { World } from "../values/world.ts";
@@ -28,6 +29,8 @@ export interface Step extends Position {
   readonly moves: readonly Move[];
   /** Whether `X` counts it: it does real moves and timeouts. */
   readonly counted: boolean;
+  /** The branch that it takes or unlocks, as written. */
+  readonly aim?: { readonly node: Node; readonly branch: Branch };
 }
 
 /** Something the coalition can do. A reveal has one outcome for each value that the secret may have. */
@@ -74,10 +77,16 @@ export class Moves {
     return secretsOf(this.#contract, this.uncommitted(state));
   }
 
+  relevantContracts({ live }: State): readonly Live[] {
+    const { projects, seen } = this.#plan;
+    return projects ? live.filter(({ node }) => canShow(seen, node)) : live;
+  }
+
   relevantSecrets(state: State): Bits {
     const { projects, seen } = this.#plan;
     if (!projects) return -1n;
-    const mentioned = state.started ? unionOf(state.live, ({ node }) => node.secrets) : this.#contract.root.secrets;
+    const live = this.relevantContracts(state);
+    const mentioned = state.started ? unionOf(live, ({ node }) => node.secrets) : this.#contract.root.secrets;
     return mentioned | seen.reveals | seen.validity;
   }
 
@@ -146,7 +155,7 @@ export class Moves {
     const relevant = this.relevantSecrets(state);
     const discreet = active & this.#plan.discreet;
     const quietSecrets = secretsOf(this.#contract, discreet) & ~this.#plan.seen.reveals;
-    for (const live of state.live) {
+    for (const live of this.relevantContracts(state)) {
       const { serial, node } = live;
       for (const [index, branch] of node.branches.entries()) {
         for (const signer of indicesOf(branch.signers & active & ~discreet)) {
@@ -165,7 +174,8 @@ export class Moves {
           taken ??= interrupted
             ? this.step(position, preparation, true)
             : this.#settled(position, [...preparation, fire], by);
-          if (opposing || isWhole(belief, missing)) yield [{ ...taken, belief: part }];
+          const aim = { node, branch: writtenBranch(node, index) };
+          if (opposing || isWhole(belief, missing)) yield [{ ...taken, belief: part, aim }];
         }
       }
     }

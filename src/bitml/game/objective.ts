@@ -1,6 +1,7 @@
 import { underAlways, underEventually, type Formula } from "../logic/formula.ts";
-import { indicesOf, type Bits } from "../model/bits.ts";
-import type { Branch, Contract, Node } from "../model/contract.ts";
+import type { Satoshi } from "../model/amount.ts";
+import { indicesOf, isSubset, type Bits } from "../model/bits.ts";
+import { needsNoInput, type Branch, type Contract, type Node } from "../model/contract.ts";
 
 /** A goal that depends only on how the contract ends: no contract is left, or a participant has enough. */
 export type Goal =
@@ -25,6 +26,30 @@ export interface Range {
   readonly most: number;
 }
 
+/** The contracts that follow a branch, with those whose outcome is certain summed up by payee. */
+interface Aftermath {
+  readonly payments: ReadonlyMap<number, Satoshi>;
+  readonly open: readonly Node[];
+}
+
+/** Kept between queries, so that a wide split is read once and not once for each participant. */
+const aftermaths = new WeakMap<readonly Node[], Aftermath>();
+
+export function aftermathOf(nodes: readonly Node[]): Aftermath {
+  let aftermath = aftermaths.get(nodes);
+  if (aftermath !== undefined) return aftermath;
+  const payments = new Map<number, Satoshi>();
+  for (const { certain, balance, branches } of nodes) {
+    if (!certain) continue;
+    const { payee, next } = branches[0]!;
+    for (const [each, amount] of payee === undefined ? aftermathOf(next).payments : [[payee, balance] as const]) {
+      payments.set(each, (payments.get(each) ?? 0) + amount);
+    }
+  }
+  aftermaths.set(nodes, (aftermath = { payments, open: nodes.filter(({ certain }) => !certain) }));
+  return aftermath;
+}
+
 /** Scores what happens to contracts, so that a goal is met when the sum is high enough. */
 export class Objective {
   /** The score of a contract that never ends. */
@@ -32,45 +57,48 @@ export class Objective {
   readonly #contract: Contract;
   readonly #payee: number | undefined;
   readonly #charged: Bits;
-  readonly #isSure: (branch: Branch) => boolean;
+  readonly #willing: Bits | undefined;
   readonly #ranges = new Map<number, Range>();
 
-  /** Spending one of the payee's `charged` deposits costs her its amount. A contract with a sure branch cannot freeze. */
-  constructor(contract: Contract, goal: Goal, charged: Bits, isSure: (branch: Branch) => boolean) {
+  /**
+   * Spending one of the payee's `charged` deposits costs her its amount. A branch that needs only the signatures of the
+   * `willing` is sure to be taken in the end; if they are undefined, nobody need take any branch.
+   */
+  constructor(contract: Contract, goal: Goal, charged: Bits, willing: Bits | undefined) {
     this.frozen = goal.kind === "liquidation" ? -1 : 0;
     this.#contract = contract;
     this.#payee = goal.kind === "payout" ? goal.participant : undefined;
     this.#charged = charged;
-    this.#isSure = isSure;
+    this.#willing = willing;
   }
 
-  gain(node: Node, branch: Branch): number {
-    if (branch.payee !== undefined) return branch.payee === this.#payee ? node.balance : 0;
+  /** What taking the branch scores for sure, and the contracts that it leaves to be played. */
+  take(node: Node, { payee, deposits, next }: Branch): { gain: number; open: readonly Node[] } {
+    if (payee !== undefined) return { gain: payee === this.#payee ? node.balance : 0, open: next };
     let gain = 0;
-    for (const deposit of indicesOf(branch.deposits & this.#charged)) {
+    for (const deposit of indicesOf(deposits & this.#charged)) {
       const { owner, amount } = this.#contract.volatile[deposit]!;
       if (owner === this.#payee) gain -= amount;
     }
-    return gain;
+    if (this.#willing === undefined) return { gain, open: next };
+    const { payments, open } = aftermathOf(next);
+    return { gain: gain + (payments.get(this.#payee ?? -1) ?? 0), open };
   }
 
   /** Bounds on the score, read off the text of the contract. */
   rangeOf(node: Node): Range {
     let range = this.#ranges.get(node.shape);
     if (range !== undefined) return range;
-    const sure = node.branches.some(this.#isSure);
+    const willing = this.#willing;
+    const sure =
+      willing !== undefined && node.branches.some((each) => isSubset(each.signers, willing) && needsNoInput(each));
     let least = sure ? Infinity : this.frozen;
     let most = sure ? -Infinity : this.frozen;
     for (const branch of node.branches) {
-      let low = this.gain(node, branch);
-      let high = low;
-      for (const child of branch.next) {
-        const part = this.rangeOf(child);
-        low += part.least;
-        high += part.most;
-      }
-      least = Math.min(least, low);
-      most = Math.max(most, high);
+      const { gain, open } = this.take(node, branch);
+      const rest = this.rangeOfAll(open);
+      least = Math.min(least, gain + rest.least);
+      most = Math.max(most, gain + rest.most);
     }
     this.#ranges.set(node.shape, (range = { least, most }));
     return range;

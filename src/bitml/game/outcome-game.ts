@@ -1,5 +1,5 @@
 import { bitsKey, connected, firstN, isSubset, unionOf, type Bits } from "../model/bits.ts";
-import { needsNoInput, secretsOf, type Branch, type Node } from "../model/contract.ts";
+import { secretsOf, type Branch, type Node } from "../model/contract.ts";
 import { satisfies } from "../model/predicate.ts";
 import { holdings, isOpen, type State } from "../model/state.ts";
 import { countUpTo } from "../model/tables.ts";
@@ -45,9 +45,7 @@ export class OutcomeGame {
     this.#members = members;
     this.#opponents = firstN(contract.participants.length) & ~members;
     this.#ownSecrets = secretsOf(contract, members);
-    const isSure = (branch: Branch): boolean =>
-      members !== 0n && isSubset(branch.signers, members) && needsNoInput(branch);
-    this.#objective = new Objective(contract, goal, -1n, isSure);
+    this.#objective = new Objective(contract, goal, -1n, members === 0n ? undefined : members);
   }
 
   /** Either nobody is done in the state, or exactly the members are. */
@@ -71,7 +69,11 @@ export class OutcomeGame {
     const { contract, reductions } = this.#setting;
     if (nodes.length === 1 || !reductions.has("split")) return this.#search(nodes, situation, floor, ceiling);
 
-    const parts = connected(nodes, (node) => couplingOf(contract, node, situation.revealed, situation.spent));
+    // Revealing does not depend on any contract, so one whose score is settled ties nothing together by its secrets.
+    const parts = connected(nodes, (node) => {
+      const range = this.#objective.rangeOf(node);
+      return couplingOf(contract, node, range.least === range.most ? -1n : situation.revealed, situation.spent);
+    });
     const largest = parts.reduce((best, part) => (part.length >= best.length ? part : best));
     let sum = 0;
     for (const part of parts) {
@@ -155,10 +157,11 @@ export class OutcomeGame {
 
   #taking(nodes: readonly Node[], at: number, branch: Branch, situation: Situation): Transition {
     const { height, waiting, revealed, spent, world } = situation;
+    const { gain, open } = this.#objective.take(nodes[at]!, branch);
     return {
-      rest: nodes.toSpliced(at, 1).concat(branch.next),
+      rest: nodes.toSpliced(at, 1).concat(open),
       next: { height, waiting, revealed: revealed | branch.secrets, spent: spent | branch.deposits, world },
-      gain: this.#objective.gain(nodes[at]!, branch),
+      gain,
     };
   }
 

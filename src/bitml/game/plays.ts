@@ -1,5 +1,6 @@
 import type { LabelAt } from "../evidence/trace.ts";
 import { BROKEN, MET } from "../logic/residuals.ts";
+import { has } from "../model/bits.ts";
 import type { Move } from "../model/play.ts";
 import { applyMoves, openingMoves, type State } from "../model/state.ts";
 import { withoutSecrets, type World } from "../values/world.ts";
@@ -17,21 +18,25 @@ export interface Line {
 /** What the coalition's strategy does in one position. */
 export interface Decision {
   readonly state: State;
-  readonly moves: readonly Move[];
   readonly world: World;
+  readonly options: readonly Step[];
+  /** Undefined if it rests. */
+  readonly chosen: Step | undefined;
 }
 
 export interface Exploration {
   /** In the first, the loser resists as well as she can. */
   readonly lines: readonly Line[];
   readonly decisions: readonly Decision[];
-  /** Whether every option of the loser, in every position that the winner's strategy allows, is in some line. */
+  /** Whether every position that the loser can reach against the winner's strategy is on some line. */
   readonly complete: boolean;
 }
 
-interface Departure {
-  readonly step: Step;
-  readonly before: readonly Move[];
+/** Steps that a line passed over. They are generated only if there is room to follow them. */
+interface Fork {
+  readonly steps: Iterable<Step>;
+  readonly line: readonly Move[];
+  readonly after: number;
 }
 
 /** Reads the winner's strategy off the scores, and plays it against the loser's options in turn. */
@@ -47,9 +52,32 @@ export function explore(
   const arrive = (step: Step): Position => rounds.proved(() => game.arrive(step));
   const won = rounds.proved(() => game.score(start)) !== LOST;
   const visited = new Set<string>();
-  const departures: Departure[] = [];
+  const forks: Fork[] = [];
   const decisions: Decision[] = [];
-  let complete = true;
+
+  /** Of equally good steps, one that gives money away comes last, after resting. */
+  function winningStep(own: readonly Step[], score: number, resting: number | undefined): Step | undefined {
+    const { goal } = game.plan;
+    const givesAway = ({ aim }: Step): boolean =>
+      aim !== undefined &&
+      goal?.kind === "payout" &&
+      aim.branch.payee !== goal.participant &&
+      !aim.branch.next.some(({ payees }) => has(payees, goal.participant));
+    const useful = own.find((step) => !givesAway(step) && scoreAfter(step) >= score);
+    if (useful !== undefined || (resting !== undefined && resting >= score)) return useful;
+    return own.find((step) => scoreAfter(step) >= score);
+  }
+
+  /** Opponents who can keep a payout down by acting do so, rather than leave it to a race after the deadline. */
+  function opposingStep(position: Position, score: number): Step | undefined {
+    let waiting: Step | undefined;
+    for (const step of game.moves.opposing(position)) {
+      if (scoreAfter(step) > score) continue;
+      if (!Number.isFinite(score) || step.aim !== undefined) return step;
+      waiting ??= step;
+    }
+    return waiting;
+  }
 
   /** The next step, or undefined if the run rests for ever. */
   function choose(position: Position, moves: readonly Move[]): Step | undefined {
@@ -59,34 +87,21 @@ export function explore(
     visited.add(key);
     const own = [...game.moves.own(position, game.plan.members & ~position.state.done)].flat();
     const resting = rounds.proved(() => game.restingScore(position));
-    const intended = won
-      ? own.find((step) => scoreAfter(step) >= score)
-      : (own.find((step) => scoreAfter(step) > score) ?? own[0]);
+    const intended = won ? winningStep(own, score, resting) : (own.find((step) => scoreAfter(step) > score) ?? own[0]);
     const unopposed = intended === undefined ? resting : scoreAfter(intended);
     // Opponents step in if the coalition would otherwise do better, or if it is waiting for them.
     const owed = intended === undefined && !position.state.started && setting.stipulation !== "optional";
     const interrupts = unopposed === undefined || unopposed > score || owed || (!won && resting === WON);
-    let chosen = intended;
-    if (interrupts) {
-      for (const step of game.moves.opposing(position)) {
-        chosen = step;
-        if (scoreAfter(step) <= score) break;
-      }
-    }
+    const chosen = interrupts ? opposingStep(position, score) : intended;
     if (!isNew) return chosen;
 
-    if (won && intended)
-      decisions.push({ state: position.state, moves: intended.moves, world: intended.belief[0]!.world });
-    const alternatives = won ? game.moves.opposing(position) : interrupts ? [] : own.slice(1);
-    for (const step of complete ? alternatives : []) {
-      if (interrupts && JSON.stringify(step.moves) === JSON.stringify(chosen?.moves) && sameWorlds(step, chosen!))
-        continue;
-      complete = departures.push({ step, before: [...moves] }) < most;
-      if (!complete) break;
+    if (won && own.length > 0) {
+      decisions.push({ state: position.state, world: position.belief[0]!.world, options: own, chosen: intended });
     }
-    // The coalition's own move must be tried as well when the main line cuts it off.
-    if (won && interrupts && intended && complete)
-      complete = departures.push({ step: intended, before: [...moves] }) < most;
+    const fork = (steps: Iterable<Step>): number => forks.push({ steps, line: moves, after: moves.length });
+    if (won) fork(game.moves.opposing(position));
+    if (won && interrupts && intended) fork([intended]);
+    if (!won && !interrupts) fork(own.slice(1));
     return chosen;
   }
 
@@ -107,6 +122,7 @@ export function explore(
       for (const move of step.moves) moves.push(move);
       position = arrive(step);
     }
+    visited.add(game.keyOf(position));
     const { state, belief } = position;
     const broken = belief.find(({ residual }) => residual === BROKEN)?.world;
     const world = broken ?? (won ? undefined : rounds.proved(() => game.brokenAtRest(position))) ?? belief[0]!.world;
@@ -125,19 +141,19 @@ export function explore(
   }
 
   const lines = [follow(start, [...opening])];
-  for (const { step, before } of departures) {
-    if (lines.length < most) lines.push(follow(arrive(step), [...before, ...step.moves]));
+  for (const { steps, line, after } of forks) {
+    for (const step of steps) {
+      const position = arrive(step);
+      if (visited.has(game.keyOf(position))) continue;
+      if (lines.length >= most) return { lines, decisions, complete: false };
+      lines.push(follow(position, [...line.slice(0, after), ...step.moves]));
+    }
   }
-  return { lines, decisions, complete };
+  return { lines, decisions, complete: true };
 }
 
 function isSettled({ belief }: Position): boolean {
   return belief.some(({ residual }) => residual === BROKEN) || belief.every(({ residual }) => residual === MET);
-}
-
-function sameWorlds(left: Step, right: Step): boolean {
-  const [one, other] = [left.belief[0]!.world, right.belief[0]!.world];
-  return one.invalid === other.invalid && one.values.every((value, secret) => value === other.values[secret]);
 }
 
 /** The truth of a nested quantifier after the first `count` moves of a line. */

@@ -10,7 +10,7 @@ export const REDUCTIONS = [
   "valueSymmetry",
   /** Make moves that the formula cannot see only together with the branch they unlock. */
   "fusedMoves",
-  /** Forget secrets and deposits that nothing mentions any more. */
+  /** Forget contracts, secrets and deposits that can no longer matter. */
   "projection",
   /** Pay out at once what is certain and unseen. */
   "forcedSubtrees",

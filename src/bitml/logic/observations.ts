@@ -1,5 +1,5 @@
 import { bit, has, type Bits } from "../model/bits.ts";
-import type { Contract } from "../model/contract.ts";
+import type { Contract, Node } from "../model/contract.ts";
 import type { Stipulation } from "../model/play.ts";
 import { holdings, type State } from "../model/state.ts";
 import type { World } from "../values/world.ts";
@@ -46,6 +46,11 @@ export function observationsOf(formula: Formula): Observations {
     }
   }
   return seen;
+}
+
+/** Whether anything that the contract does can show. If not, it cannot affect other contracts either. */
+export function canShow(seen: Observations, node: Node): boolean {
+  return seen.liquidation || node.deposits !== 0n || (node.payees & seen.totals) !== 0n;
 }
 
 export function isTrueIn(

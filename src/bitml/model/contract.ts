@@ -29,13 +29,14 @@ export interface Node {
   readonly balance: Satoshi;
   readonly branches: readonly Branch[];
   readonly span: Span;
-  /** This and the next two cover everything that can follow the node, too. */
+  /** This and the next three cover everything that can follow the node, too. */
   readonly secrets: Bits;
   readonly deposits: Bits;
+  readonly payees: Bits;
   /** Ascending, and without 0. */
   readonly timeouts: readonly number[];
-  /** Whom it pays, if it is nothing but splits and withdrawals with no choice or condition. */
-  readonly certainPayees: Bits | undefined;
+  /** Whether it is nothing but splits and withdrawals, with no choice or condition. */
+  readonly certain: boolean;
   /** The node as written, if this one has collected authorisations since. */
   readonly written?: Node;
 }
@@ -78,6 +79,11 @@ const secretsByOwners = new WeakMap<Names, Map<Bits, Bits>>();
 /** Whether nothing but time, and perhaps authorisations, stands in the branch's way. */
 export function needsNoInput(branch: Branch): boolean {
   return branch.secrets === 0n && branch.deposits === 0n && branch.predicate === undefined;
+}
+
+/** The branch with all its signers, whatever authorisations the node has collected. */
+export function writtenBranch(node: Node, index: number): Branch {
+  return (node.written ?? node).branches[index]!;
 }
 
 /** The node with other signatures missing from one branch. Authorisations thus need no state of their own. */

@@ -111,9 +111,7 @@ export function openingMoves(contract: Contract, committed: Bits): Move[] {
  * order of those moves shows in nothing else. `keepOne` leaves the last withdrawal, for formulas that see liquidation.
  */
 export function settlement(state: State, by: number, ignored: Bits, keepOne: boolean): Move[] {
-  const pending = state.live.filter(
-    ({ node }) => node.certainPayees !== undefined && isSubset(node.certainPayees, ignored),
-  );
+  const pending = state.live.filter(({ node }) => node.certain && isSubset(node.payees, ignored));
   let { nextSerial } = state;
   const moves: Move[] = [];
   for (const { serial, node } of pending) {

@@ -1,6 +1,6 @@
 import { LIMITS } from "../limits.ts";
 import { formatBitcoin, type Satoshi } from "../model/amount.ts";
-import { bit, bitsKey, bitsOf, indicesOf, unionOf, type Bits } from "../model/bits.ts";
+import { bit, bitsKey, bitsOf, indicesOf, type Bits } from "../model/bits.ts";
 import { needsNoInput, type Branch, type Node } from "../model/contract.ts";
 import { constraintsOf, type Constraint } from "../model/predicate.ts";
 import { cached, Interner, sortedSet } from "../model/tables.ts";
@@ -181,21 +181,27 @@ function alternativesOf(datum: Datum): Iterable<Datum> {
 function assemble(shape: number, balance: Satoshi, branches: readonly Branch[], span: Datum): Node {
   let secrets = 0n;
   let deposits = 0n;
+  let payees = 0n;
   const heights = new Set<readonly number[]>();
   for (const branch of branches) {
-    secrets |= branch.secrets | unionOf(branch.next, (child) => child.secrets);
-    deposits |= branch.deposits | unionOf(branch.next, (child) => child.deposits);
+    secrets |= branch.secrets;
+    deposits |= branch.deposits;
+    if (branch.payee !== undefined) payees |= bit(branch.payee);
     if (branch.after > 0) heights.add([branch.after]);
-    for (const { timeouts } of branch.next) if (timeouts.length > 0) heights.add(timeouts);
+    for (const child of branch.next) {
+      secrets |= child.secrets;
+      deposits |= child.deposits;
+      payees |= child.payees;
+      if (child.timeouts.length > 0) heights.add(child.timeouts);
+    }
   }
   const timeouts = heights.size > 1 ? sortedSet([...heights].flat()) : ([...heights][0] ?? NO_TIMEOUTS);
-  return { shape, balance, branches, span, secrets, deposits, timeouts, certainPayees: certainPayeesOf(branches) };
+  const certain = branches.length === 1 && isCertain(branches[0]!);
+  return { shape, balance, branches, span, secrets, deposits, payees, timeouts, certain };
 }
 
-function certainPayeesOf([branch, other]: readonly Branch[]): Bits | undefined {
-  if (branch === undefined || other !== undefined) return undefined;
-  if (branch.signers !== 0n || branch.after > 0 || !needsNoInput(branch)) return undefined;
-  if (branch.payee !== undefined) return bit(branch.payee);
-  if (branch.next.some((child) => child.certainPayees === undefined)) return undefined;
-  return unionOf(branch.next, (child) => child.certainPayees!);
+function isCertain(branch: Branch): boolean {
+  return (
+    branch.signers === 0n && branch.after === 0 && needsNoInput(branch) && branch.next.every((child) => child.certain)
+  );
 }

@@ -1,6 +1,6 @@
 import { suggest } from "../../diagnostics/suggest.ts";
 import { LIMITS } from "../limits.ts";
-import { cached, Interner } from "../model/tables.ts";
+import { Interner } from "../model/tables.ts";
 import { expected, headOf, itemsOf, operandsOf, refusal, tokenOf } from "./forms.ts";
 import { listOf, tooDeep, type Datum, type List } from "./reader.ts";
 
@@ -56,7 +56,7 @@ export class Macros {
   #expand(datum: Datum, bindings: Bindings, depth: number): Datum {
     if (datum.kind !== "list") return (datum.kind === "symbol" ? bindings.get(datum.text) : undefined) ?? datum;
     if (depth > LIMITS.nesting) throw tooDeep(datum);
-    if (headOf(datum) === "ref") return this.#call(datum, bindings, depth + 1);
+    if (headOf(datum) === "ref") return this.#call(datum, bindings, depth + 2);
     if (bindings.size > 0 && ++this.#listsMade > LIMITS.expansion) {
       throw refusal("too-large", `macros expand to more than ${LIMITS.expansion} forms`, datum);
     }
@@ -73,9 +73,11 @@ export class Macros {
   #call(form: List, bindings: Bindings, depth: number): Datum {
     const usage = "(ref (Name argument ...))";
     // The name is expanded like the arguments, because a macro can be passed the name of another.
-    const [callee, ...given] = itemsOf(operandsOf(form, usage, 1)[0]!, "(Name argument ...)").map((item) =>
-      this.#expand(item, bindings, depth + 1),
-    );
+    const items: Datum[] = [];
+    for (const item of itemsOf(operandsOf(form, usage, 1)[0]!, "(Name argument ...)")) {
+      items.push(this.#expand(item, bindings, depth));
+    }
+    const [callee, ...given] = items;
     if (callee === undefined) throw expected(usage, form);
     const name = tokenOf(callee, "symbol", "the name of a macro");
     const macro = this.#macros.get(name);
@@ -87,11 +89,15 @@ export class Macros {
       throw refusal("bad-form", `${name} takes ${parameters.length} arguments, and is given ${given.length}`, form);
     }
     const call = `${name} ${given.map((argument) => this.identityOf(argument)).join()}`;
+    const known = this.#expansions.get(call);
+    if (known !== undefined) return known;
     if (this.#underWay.has(call)) throw refusal("recursive-macro", `${name} refers to itself`, form);
     this.#underWay.add(call);
     try {
       const inner = new Map(parameters.map((parameter, index) => [parameter, given[index]!]));
-      return cached(this.#expansions, call, () => this.#expand(body, inner, depth));
+      const expansion = this.#expand(body, inner, depth);
+      this.#expansions.set(call, expansion);
+      return expansion;
     } finally {
       this.#underWay.delete(call);
     }

@@ -105,10 +105,10 @@ export class Scope implements Names {
     const usage = PRECONDITIONS[head as keyof typeof PRECONDITIONS];
     const [who, second, third] = operandsOf(form, usage, head === "vol-deposit" ? 4 : 3) as [Datum, Datum, Datum];
     const owner = this.participant(who);
-    if (head === "fee") amountOf(second);
-    else if (head === "deposit") {
+    if (head === "deposit" || head === "fee") {
       const amount = this.#deposited(second);
-      this.stakes.set(owner, (this.stakes.get(owner) ?? 0) + amount);
+      // A fee goes to the miners, and never into the balance.
+      this.stakes.set(owner, (this.stakes.get(owner) ?? 0) + (head === "fee" ? 0 : amount));
     } else if (head === "secret") {
       const name = tokenOf(second, "symbol", "the name of a secret");
       this.#declare("secret", name, second);

@@ -1,8 +1,9 @@
 import type { Answer } from "../answer.ts";
-import { lockedIn, obstacles, omissions, recordOf, sentence, storyOf } from "../evidence/narrate.ts";
+import { recordOf } from "../evidence/record.ts";
+import { freezeStory, playStory } from "../evidence/story.ts";
 import { insist, Referee } from "../evidence/referee.ts";
 import { Trace } from "../evidence/trace.ts";
-import { listed } from "../evidence/words.ts";
+import { listed, sentence } from "../evidence/words.ts";
 import { LimitReached } from "../budget.ts";
 import type { Setting } from "../game/setting.ts";
 import { partsOf, type Formula } from "../logic/formula.ts";
@@ -85,21 +86,9 @@ function check(setting: Setting, { path, strategies }: FileQuery, fixed: readonl
 
   const { holds } = witness;
   const left = [...referee.live.values()];
-  const causes = (): string =>
-    listed([
-      ...omissions(
-        referee,
-        left.map(({ node }) => node),
-        left,
-        0n,
-      ),
-      ...obstacles(referee, left),
-    ]);
   const story =
-    seen.liquidation && left.length > 0
-      ? sentence([causes(), lockedIn(referee, left, "frozen")])
-      : storyOf(referee, seen.totals, undefined);
-  const summary = holds ? `Every run agrees. In one: ${story}` : story;
+    seen.liquidation && left.length > 0 ? freezeStory(referee, left, 0n) : playStory(referee, seen, undefined);
+  const summary = holds ? `Every run agrees. In one, ${story}.` : sentence(story);
   const replayed = { plays: 1, complete: !holds };
   return {
     holds,

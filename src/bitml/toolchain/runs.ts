@@ -1,6 +1,6 @@
-import type { Observations } from "../logic/observations.ts";
+import { canShow, type Observations } from "../logic/observations.ts";
 import { bit, bitsKey, bitsOf, firstN, has, indicesOf, isSubset, lowest, unionOf, type Bits } from "../model/bits.ts";
-import { withSigners, type Branch, type Contract } from "../model/contract.ts";
+import { withSigners, writtenBranch, type Contract, type Node } from "../model/contract.ts";
 import type { Move } from "../model/play.ts";
 import { satisfies } from "../model/predicate.ts";
 import * as rules from "../model/state.ts";
@@ -77,7 +77,21 @@ export class Runs {
     );
     const needed = unionOf(open, ({ branch }) => ((branch.secrets & buried) === 0n ? branch.secrets : 0n));
     if ((needed & undecided & ~this.timedSecrets) !== 0n) {
-      yield* this.#deciding(here, lowest(needed & undecided & ~this.timedSecrets));
+      const secret = lowest(needed & undecided & ~this.timedSecrets);
+      const matters = state.live.some(({ node }) => has(node.secrets, secret) && this.#matters(node));
+      const decisions = [...this.#deciding(here, secret)];
+      yield* matters ? decisions : decisions.slice(0, 1);
+      return;
+    }
+
+    const enabled = open.flatMap(({ live, index, branch }) => {
+      if (!isSubset(branch.secrets, state.revealed) || !satisfies(branch.predicate, world.values)) return [];
+      const deeds = indicesOf(branch.signers).map((signer) => ({ signer, branch: writtenBranch(live.node, index) }));
+      return deeds.some((deed) => this.#pledges.isTimed(deed)) ? [] : { live, index, branch, deeds };
+    });
+    const unseen = enabled.find(({ live }) => !this.#matters(live.node));
+    if (unseen !== undefined) {
+      yield this.#taking(here, unseen.live, unseen.index);
       return;
     }
 
@@ -91,10 +105,7 @@ export class Runs {
       urgent = true;
       yield transition;
     }
-    for (const { live, index, branch } of open) {
-      if (!isSubset(branch.secrets, state.revealed) || !satisfies(branch.predicate, world.values)) continue;
-      const deeds = indicesOf(branch.signers).map((signer) => ({ signer, branch: writtenBranch(live, index) }));
-      if (deeds.some((deed) => this.#pledges.isTimed(deed))) continue;
+    for (const { live, index, branch, deeds } of enabled) {
       // Refusals matter only in that they let time pass, so it is enough to try them in one order.
       if (!urgent && deeds.some((deed) => this.#pledges.stanceOn(deed, happened) === "free")) {
         yield this.#refusing(here, live, index, branch.signers);
@@ -114,6 +125,11 @@ export class Runs {
     return indicesOf(this.#seen.totals)
       .map((participant) => state.paid[participant])
       .join();
+  }
+
+  /** A contract that does not matter is run in just one way. */
+  #matters(node: Node): boolean {
+    return canShow(this.#seen, node) || this.#pledges.triggers.length > 0;
   }
 
   #deposits(state: State): Bits {
@@ -142,7 +158,7 @@ export class Runs {
     for (const live of this.#pledges.triggers.length > 0 ? here.state.live : []) {
       for (const [index, { signers }] of live.node.branches.entries()) {
         for (const signer of indicesOf(signers & ~this.#refusal)) {
-          const deed = { signer, branch: writtenBranch(live, index) };
+          const deed = { signer, branch: writtenBranch(live.node, index) };
           const stance = this.#pledges.stanceOn(deed, here.happened);
           if (!this.#pledges.isTimed(deed) || stance === "held-back") continue;
           if (stance === "free") yield this.#refusing(here, live, index, signers & ~bit(signer));
@@ -181,8 +197,4 @@ export class Runs {
       for (const { after } of node.branches) if (after > height) until = Math.min(until, after);
     return until === Infinity ? { moves: [], next: undefined } : this.#making(here, [{ kind: "wait", until }]);
   }
-}
-
-function writtenBranch({ node }: Live, index: number): Branch {
-  return (node.written ?? node).branches[index]!;
 }

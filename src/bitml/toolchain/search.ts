@@ -4,7 +4,7 @@ import type { Formula } from "../logic/formula.ts";
 import { isTrueIn } from "../logic/observations.ts";
 import { MET, Residuals, type Labels, type Residual } from "../logic/residuals.ts";
 import { connected } from "../model/bits.ts";
-import { needsNoInput } from "../model/contract.ts";
+
 import type { Move } from "../model/play.ts";
 import { holdings, type State } from "../model/state.ts";
 import type { World } from "../values/world.ts";
@@ -85,12 +85,7 @@ function pathJudge({ contract, budget }: Setting, runs: Runs, path: Formula, sta
 
 /** For goals that depend only on the end, where independent contracts can be judged one by one. */
 function outcomeJudge({ contract, budget }: Setting, runs: Runs, pledges: Pledges, goal: Goal): Judge<undefined> {
-  const objective = new Objective(
-    contract,
-    goal,
-    pledges.kept,
-    (branch) => branch.signers === 0n && needsNoInput(branch),
-  );
+  const objective = new Objective(contract, goal, pledges.kept, 0n);
   const known = new Map<string, number>();
   const standing = (state: State): number =>
     goal.kind === "payout" ? holdings(contract, state, goal.participant) - goal.atLeast : 0;

@@ -2,7 +2,15 @@ import { checkBitml, REDUCTIONS } from "../../../src/bitml/index.ts";
 import { oracleVerdict } from "./game-oracle.ts";
 import { TooLarge } from "./literal-rules.ts";
 import { NAMES, printContract, randomContract, randomOf } from "./random-contract.ts";
-import { can, printFormula, randomFormula, total, unary } from "./random-formula.ts";
+import {
+  alternatingFormula,
+  can,
+  printFormula,
+  randomFormula,
+  signallingFormula,
+  total,
+  unary,
+} from "./random-formula.ts";
 import { randomFileQuery, toolchainVerdict } from "./toolchain-oracle.ts";
 
 /** The greatest whole amount that the oracle lets the participant end with. */
@@ -20,24 +28,45 @@ function oraclePayout(contract, participant, semantics, mostPositions) {
 }
 
 function gameCase(random, mostPositions) {
-  const contract = randomContract(random);
   const semantics = {
     knowledge: random.pick(["mutual", "mutual", "pooled", "perfect"]),
     stipulation: random.pick(["immediate", "immediate", "immediate", "eventual", "optional"]),
   };
+  const style = random.below(20);
+  let contract;
+  let formula;
+  if (style < 3) {
+    const owners = random.pick([[0], [1], [0, 1]]);
+    const heights = [1 + random.below(2)];
+    contract = randomContract(random, {
+      size: 2,
+      guarded: true,
+      owners,
+      heights,
+      volatile: [],
+      participants: random.pick([2, 2, 3]),
+    });
+    formula = signallingFormula(random, contract);
+  } else if (style < 6) {
+    const heights = [2 + random.below(3)];
+    contract = randomContract(random, { size: 3, guarded: true, owners: [], heights, volatile: [], participants: 2 });
+    formula = alternatingFormula(random, contract);
+  } else {
+    contract = randomContract(random);
+    if (style < 18) formula = randomFormula(random, contract);
+  }
   const text = printContract(contract);
-  if (random.chance(0.1)) {
+  if (formula === undefined) {
     const participant = random.below(contract.participants);
     const payout = oraclePayout(contract, participant, semantics, mostPositions) * 1e8;
     return { text, options: { ...semantics, formulas: [`payout(${NAMES[participant]})`] }, expected: true, payout };
   }
-  const formula = randomFormula(random, contract);
   const expected = oracleVerdict(contract, formula, semantics, mostPositions);
   return { text, options: { ...semantics, formulas: [printFormula(formula)] }, expected };
 }
 
 function toolchainCase(random, mostPositions) {
-  const contract = randomContract(random, 7);
+  const contract = randomContract(random, { size: 7 });
   const query = randomFileQuery(random, contract);
   return {
     text: printContract(contract, query.text),
@@ -46,7 +75,7 @@ function toolchainCase(random, mostPositions) {
   };
 }
 
-export const CASE_KINDS = { game: gameCase, toolchain: toolchainCase };
+const CASE_KINDS = { game: gameCase, toolchain: toolchainCase };
 
 /**
  * Compares the checker with an oracle on one random case: with every reduction on, with every one off, and with a

@@ -52,3 +52,31 @@ export function mutualCommitments(parties, queries = "") {
   }
   return file(parties, 1, turn(0, []), queries);
 }
+
+/** Everyone bets 0 or 1 under a timed commitment, and the sum of the bets names the winner of the pot. */
+export function sumLottery(parties, queries = "") {
+  const secrets = upTo(parties).map((party) => `a${party}`);
+  const collateral = (party) =>
+    `(${(parties - 1) * parties} -> (choice (revealif (a${party}) (pred (between a${party} 0 1)) (withdraw "A${party}"))
+      (after 100 ${split(upTo(parties).flatMap((other) => (other === party ? [] : [[parties, other]])))})))`;
+  const draws = upTo(parties + 1).map(
+    (sum) =>
+      `(revealif (${secrets.join(" ")}) (pred (= (+ ${secrets.join(" ")}) ${sum})) (withdraw "A${sum % parties}"))`,
+  );
+  const refund = `(after 200 ${split(upTo(parties).map((party) => [1, party]))})`;
+  const body = `(split ${upTo(parties).map(collateral).join("\n")} (${parties} -> (choice ${draws.join("\n")} ${refund})))`;
+  return file(parties, (parties - 1) * parties + 1, body, queries);
+}
+
+/** Any two parties can pay the first of them; after a timeout everyone is refunded. */
+export function pairwiseCustody(parties, queries = "") {
+  const pairs = upTo(parties).flatMap((first) =>
+    upTo(first).map((second) => `(auth "A${first}" "A${second}" (withdraw "A${first}"))`),
+  );
+  return file(
+    parties,
+    1,
+    `(choice ${pairs.join("\n")} (after 1500000 ${split(upTo(parties).map((party) => [1, party]))}))`,
+    queries,
+  );
+}

@@ -100,7 +100,7 @@ export function oracleVerdict(contract, formula, { knowledge, stipulation }, mos
     /** `quiet`: this round began after the last timeout and has seen nothing but turns ending, so it closes a cycle. */
     function wins(state, belief, quiet) {
       const worlds = new Set(belief.map(({ values, history }) => `${values.join()}:${history.id}`));
-      const key = `${rules.stateKey(state)} ${quiet} ${[...worlds].sort().join(" ")}`;
+      const key = `${rules.stateKey(state)} ${quiet} ${[...worlds].map(String).sort().join(" ")}`;
       if (!known.has(key)) {
         if (++positions > mostPositions) throw new rules.TooLarge();
         known.set(key, solve(state, belief, quiet));

@@ -43,12 +43,13 @@ function randomPredicate(random, secrets) {
   return random.pick(secrets.length === 2 && random.chance(0.7) ? linked : single);
 }
 
-export function randomContract(random, size = 5) {
-  const participants = random.pick([1, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3]);
-  const owners = upTo(random.pick([0, 1, 1, 2, 2])).map(() => random.below(participants));
-  const volatile = upTo(random.pick([0, 0, 0, 1, 1, 2])).map(() => random.below(participants));
+/** `given` fixes some of what is otherwise random. */
+export function randomContract(random, given = {}) {
+  const { size = 5, guarded = false, participants = random.pick([1, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3]) } = given;
+  const owners = given.owners ?? upTo(random.pick([0, 1, 1, 2, 2])).map(() => random.below(participants));
+  const volatile = given.volatile ?? upTo(random.pick([0, 0, 0, 1, 1, 2])).map(() => random.below(participants));
   const stakes = upTo(participants).map((participant) => (participant === 0 ? 1 : 0) + random.below(2));
-  const heights = random.pick([[], [1], [1], [2], [1, 2], [3], [1, 3], [4], [2, 4]]);
+  const heights = given.heights ?? random.pick([[], [1], [1], [2], [1, 2], [3], [1, 3], [4], [2, 4]]);
   const predicates = [];
   const nodes = [];
   let room = 1 + random.below(size);
@@ -61,6 +62,9 @@ export function randomContract(random, size = 5) {
       deposits: [],
       next: [],
     };
+    // A branch that anyone can take at once leaves little to play for.
+    if (guarded && random.chance(0.7)) Object.assign(guards, { signers: [random.below(participants)], after: 0 });
+    else if (guarded) guards.after = random.pick(heights);
     if (room-- <= 0 || random.chance(0.3)) return { ...guards, payee: random.below(participants) };
     if (balance > 1 && random.chance(0.35)) {
       const share = 1 + random.below(balance - 1);
@@ -76,7 +80,9 @@ export function randomContract(random, size = 5) {
   function node(balance) {
     const made = { id: nodes.length, balance, branches: [] };
     nodes.push(made);
-    made.branches = upTo(room > 0 ? random.pick([1, 2, 2, 2, 3]) : random.pick([1, 1, 2])).map(() => branch(balance));
+    made.branches = upTo(guarded && made.id === 0 ? 3 : random.pick(room > 0 ? [1, 2, 2, 2, 3] : [1, 1, 2])).map(() =>
+      branch(balance),
+    );
     return made;
   }
 

@@ -66,3 +66,31 @@ export function randomFormula(random, { participants, owners, timeouts }) {
 
   return state(random.pick([0, 0, 1, 1, 1, 2]));
 }
+
+/** Asks A and B together, in mid-play, to act on what only one of them knows. */
+export function signallingFormula(random, { participants, owners }) {
+  const secret = random.below(owners.length);
+  const paid = () => unary("F", total(random.below(participants), ">=", 1 + random.below(2)));
+  const outcome = () => (random.chance(0.7) ? paid() : unary("!", paid()));
+  const cases = ["valid", "invalid"].map((op) => binary("->", { op, secret }, outcome()));
+  const goal = random.chance(0.7) ? binary("&", ...cases) : outcome();
+  const silent = unary("G", unary("!", { op: "revealed", secret }));
+  const ability = can([0, 1], random.chance(0.5) ? binary("&", goal, silent) : goal);
+  const started = { op: "initialized" };
+  const moment = random.pick([started, binary("&", started, { op: "done", participant: random.below(participants) })]);
+  if (random.chance(0.5)) return can([], binary("U", unary("!", started), binary("&", started, ability)));
+  return can(
+    random.subset(participants, 0.4),
+    unary("G", binary("->", moment, random.chance(0.5) ? ability : unary("!", ability))),
+  );
+}
+
+/** Alternates quantifiers, which is what makes the number of blocks before a timeout matter. */
+export function alternatingFormula(random, { participants }) {
+  let formula = total(random.below(participants), ">=", 1);
+  for (const level of upTo(2 + random.below(3))) {
+    const temporal = (level % 2 === 0) !== random.chance(0.15) ? "F" : "G";
+    formula = can(random.chance(0.85) ? [random.below(participants)] : [], unary(temporal, formula));
+  }
+  return formula;
+}
