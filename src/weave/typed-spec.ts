@@ -12,9 +12,9 @@ import {
 } from "../solidity/ast.ts";
 import { signatureOf, type Contract } from "../solidity/contract.ts";
 import { mutabilityAt, strongest, type Mutability } from "../solidity/effects.ts";
-import type { Path } from "../solidity/locations.ts";
+import type { Origin, Path } from "../solidity/locations.ts";
 import type { Range } from "../solidity/program.ts";
-import { variablePath } from "../solidity/storage-use.ts";
+import { variablePath, type RawAccess } from "../solidity/storage-use.ts";
 import { inMemory, typeOf, type Type } from "../solidity/types.ts";
 import { DECLARATIONS_START, PROBE_START, signatureProbe } from "./bind/probe.ts";
 import { OLD_MARK } from "./bind/translate.ts";
@@ -61,6 +61,19 @@ export class TypedSpec {
   /** The contract's own entry points, without those that the spec declares. */
   get entryPoints(): FunctionDefinition[] {
     return this.analysis.contract.entryPoints.filter((entry) => !this.isFromSpec(entry));
+  }
+
+  /**
+   * Without the delegatecall of a UUPS upgrade. That runs the next implementation, which answers for its own monitor.
+   */
+  get rawAccesses(): RawAccess[] {
+    const isUpgrade = (origin: Origin): boolean =>
+      origin.kind === "unknown" &&
+      is(origin.at, "FunctionDefinition") &&
+      /^upgradeTo(?:AndCall)?$/.test(origin.at.name);
+    return this.analysis.storage.raw.filter(
+      ({ kind, origins }) => kind !== "delegatecall" || !origins.every(isUpgrade),
+    );
   }
 
   get declaredVariables(): VariableDeclaration[] {
