@@ -16,12 +16,19 @@ export class GaveUp extends Error {
   override readonly name = "GaveUp";
 }
 
+/** Passes on any other exception, which is a bug. */
+export function asGivingUp(cause: unknown): GaveUp {
+  if (cause instanceof GaveUp) return cause;
+  if (cause instanceof RangeError && cause.message.includes("call stack"))
+    return new GaveUp("the formulas nest too deeply");
+  throw cause;
+}
+
 export function unlessGivingUp<Result>(job: () => Result): Result | GaveUp {
   try {
     return job();
   } catch (cause) {
-    if (cause instanceof GaveUp) return cause;
-    throw cause;
+    return asGivingUp(cause);
   }
 }
 

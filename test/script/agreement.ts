@@ -5,6 +5,7 @@ import type { Scenario } from "../../src/script/concrete/scenario.ts";
 import { evaluatorIn } from "../../src/script/prover/realise.ts";
 import { Executor } from "../../src/script/symbolic/executor.ts";
 import { itemValue, type Item } from "../../src/script/symbolic/items.ts";
+import { TOO_DEEP } from "../../src/script/symbolic/path.ts";
 import { World } from "../../src/script/symbolic/world.ts";
 import { isCheck, type Program } from "../../src/script/syntax/program.ts";
 
@@ -26,6 +27,7 @@ export function comparer(program: Program, set: RuleSet): (scenario: Scenario) =
     const stop = run.ending.kind === "completed" ? undefined : run.ending;
     for (const { step, exposure, hazards } of events) {
       const failure = hazards.find(({ condition }) => evaluate(condition) === 1n)?.failure;
+      if (failure === TOO_DEEP) return undefined;
       const expected = stop?.step === step && stop.kind === "failed" ? stop.failure : undefined;
       if (failure !== expected) return `at offset ${step.start}: symbolic ${failure}, concrete ${expected}`;
       if (failure === undefined && isCheck(step)) {

@@ -95,7 +95,7 @@ describe("the symbolic interpreter", () => {
     GREATERTHANOREQUAL MIN MAX WITHIN VERIFY EQUALVERIFY NUMEQUALVERIFY SHA256 HASH160 CHECKSIG CHECKSIGVERIFY CHECKSIGADD
     CODESEPARATOR CLTV CSV NOP4 RETURN`.split(/\s+/);
   const leaf = fc.constantFrom("x", "y", "s", "stack[0]", "stack[1]", "witness[1]", "0", "3", "-2", "256", "<80>");
-  const { value } = fc.letrec((tie) => ({
+  const { value } = fc.letrec<{ value: string }>((tie) => ({
     value: fc.oneof(
       { maxDepth: 2 },
       leaf,
@@ -117,7 +117,7 @@ describe("the symbolic interpreter", () => {
       .tuple(fc.constantFrom("after", "older", "signed", "revealed"), fc.oneof(value, fc.constant(`<${KEY}>`)))
       .map(([name, operand]) => `${name}(${operand})`),
   );
-  const { block } = fc.letrec((tie) => ({
+  const { block } = fc.letrec<{ block: string; piece: string }>((tie) => ({
     block: fc.array(tie("piece"), { maxLength: 5 }).map((pieces) => pieces.join(" ")),
     piece: fc.oneof(
       { maxDepth: 3 },

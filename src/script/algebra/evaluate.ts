@@ -2,8 +2,8 @@ import { floorDivide, max } from "./integers.ts";
 import { POWER } from "./operations.ts";
 import type { Atom, Sum, Term } from "./term.ts";
 
-/** Every atom that the terms depend on, operands first. */
-export function cone(terms: readonly Term[]): Atom[] {
+/** Every atom that the terms depend on, operands first. It does not look inside the atoms that are opaque. */
+export function cone(terms: readonly Term[], isOpaque: (atom: Atom) => boolean = () => false): Atom[] {
   const atoms = new Set<Atom>();
   const seen = new Set<Sum>();
   const pending = [...terms];
@@ -13,7 +13,7 @@ export function cone(terms: readonly Term[]): Atom[] {
     for (const atom of term.sum.atoms) {
       if (atoms.has(atom)) continue;
       atoms.add(atom);
-      for (const operand of atom.operands) pending.push(operand);
+      if (!isOpaque(atom)) for (const operand of atom.operands) pending.push(operand);
     }
   }
   return [...atoms].sort((a, b) => a.id - b.id);
@@ -43,20 +43,61 @@ function atomValue(atom: Atom, operands: readonly bigint[], interpret: Interpret
   }
 }
 
+function read({ factor, sum, constant }: Term, values: ReadonlyMap<Atom, bigint>): bigint {
+  let result = 0n;
+  sum?.atoms.forEach((atom, index) => {
+    const value = values.get(atom)!;
+    if (value !== 0n) result += sum.coefficients[index]! * value;
+  });
+  return factor * result + constant;
+}
+
+function fill(values: Map<Atom, bigint>, atoms: readonly Atom[], interpret: Interpretation): void {
+  for (const atom of atoms)
+    values.set(
+      atom,
+      atomValue(
+        atom,
+        atom.operands.map((operand) => read(operand, values)),
+        interpret,
+      ),
+    );
+}
+
 /** Returns a function that evaluates terms, and remembers the atoms it has met. */
 export function evaluator(interpret: Interpretation): (term: Term) => bigint {
   const values = new Map<Atom, bigint>();
-  const read = ({ factor, sum, constant }: Term): bigint => {
-    let result = 0n;
-    sum?.atoms.forEach((atom, index) => (result += sum.coefficients[index]! * values.get(atom)!));
-    return factor * result + constant;
-  };
+  const isKnown = (atom: Atom): boolean => values.has(atom);
   return (term) => {
-    if (term.sum?.atoms.every((atom) => values.has(atom)) === false) {
-      for (const atom of cone([term])) {
-        if (!values.has(atom)) values.set(atom, atomValue(atom, atom.operands.map(read), interpret));
-      }
-    }
-    return read(term);
+    fill(
+      values,
+      cone([term], isKnown).filter((atom) => !isKnown(atom)),
+      interpret,
+    );
+    return read(term, values);
   };
+}
+
+/** Tries every value of every variable, if that takes no more than so many steps. Gives values that meet the condition. */
+export function exhaust(condition: Term, mostSteps: number): Map<Atom, bigint> | "none" | "too many" {
+  const atoms = cone([condition]);
+  const variables = atoms.filter(({ kind }) => kind === "variable");
+  const steps = atoms
+    .flatMap(({ operands }) => operands)
+    .reduce((total, { sum }) => total + (sum?.atoms.length ?? 0), 1);
+  const points = variables.reduce((total, { alone }) => total * Number(alone.hi - alone.lo + 1n), 1);
+  if (points * steps > mostSteps || atoms.some(({ kind, label }) => kind === "apply" && label !== POWER))
+    return "too many";
+
+  const point = new Map(variables.map((variable) => [variable, variable.alone.lo]));
+  const values = new Map<Atom, bigint>();
+  for (let count = 0; count < points; count++) {
+    fill(values, atoms, (variable) => point.get(variable)!);
+    if (read(condition, values) === 1n) return point;
+    for (const [variable, value] of point) {
+      point.set(variable, value < variable.alone.hi ? value + 1n : variable.alone.lo);
+      if (value < variable.alone.hi) break;
+    }
+  }
+  return "none";
 }

@@ -73,11 +73,17 @@ function addParts(a: Term, left: Sum, b: Term, right: Sum): Term {
       atoms.push(x);
       coefficients.push(coefficient);
     } else {
-      const gated = add(scale(x.operands[1]!, ofLeft[i++]!), scale(y.operands[1]!, ofRight[j++]!));
-      mergedGates.push(gate(x.operands[0]!, gated));
+      mergedGates.push(addGates(x, ofLeft[i++]!, y, ofRight[j++]!));
     }
   }
   return add(fromParts(atoms, coefficients, a.constant + b.constant), total(mergedGates));
+}
+
+/** Remembered, since nested gates share their parts and would otherwise be visited along every route. */
+function addGates(x: Atom, timesX: bigint, y: Atom, timesY: bigint): Term {
+  return x.alone.store.remember(`${timesX.toString(32)}*${x.id}+${timesY.toString(32)}*${y.id}`, () =>
+    gate(x.operands[0]!, add(scale(x.operands[1]!, timesX), scale(y.operands[1]!, timesY))),
+  );
 }
 
 /** Adds in a balanced tree, so that a long list does not leave a long sum behind for each of its prefixes. */

@@ -1,11 +1,23 @@
 // The operations that the rest of the prover builds terms with.
 import { GaveUp, LIMITS } from "../limits.ts";
 import { crossing, floor, nonNegative } from "./floors.ts";
-import { max, min, spanning, valuesIn } from "./integers.ts";
-import { add, gate, merge, not, offset, scale, subtract, total } from "./linear.ts";
+import { hull, max, min, spanning, valuesIn, type Interval } from "./integers.ts";
+import { add, claimOf, gate, merge, not, offset, scale, subtract, total } from "./linear.ts";
 import { conjunction, equalsZero } from "./logic.ts";
 import { tabulate } from "./tables.ts";
-import { bounds, constant, linear, makeAtom, narrow, ONE, sameTerm, valueOf, ZERO, type Term } from "./term.ts";
+import {
+  bounds,
+  constant,
+  linear,
+  makeAtom,
+  narrow,
+  ONE,
+  sameTerm,
+  soleAtom,
+  valueOf,
+  ZERO,
+  type Term,
+} from "./term.ts";
 
 export const POWER = "power";
 
@@ -66,7 +78,24 @@ export function choose(condition: Term, ifTrue: Term, ifFalse: Term): Term {
   const known = valueOf(condition);
   if (known !== undefined) return known === 0n ? ifFalse : ifTrue;
   const tabulated = tabulate([condition, ifTrue, ifFalse], ([test, a, b]) => (test === 0n ? b! : a!));
-  return tabulated ?? merge(condition, ifTrue, ifFalse);
+  return (
+    tabulated ??
+    breakTie(condition, ifTrue, ifFalse) ??
+    breakTie(not(condition), ifFalse, ifTrue) ??
+    merge(condition, ifTrue, ifFalse)
+  );
+}
+
+/** "If the digits are equal, then as before, and else by the digits" is a comparison with a carry. */
+function breakTie(tie: Term, before: Term, byDigits: Term): Term | undefined {
+  const equality = soleAtom(tie)?.kind === "zero" && tie.factor > 0n ? claimOf(tie) : undefined;
+  const order = equality && isCondition(before) && isCondition(byDigits) ? claimOf(byDigits) : undefined;
+  if (equality === undefined || order?.subject !== equality.subject) return undefined;
+  const { subject, lo: point } = equality;
+  const difference = linear(1n, subject, -point);
+  const isAbove = order.hi >= subject.hi && (order.lo === point || order.lo === point + 1n);
+  const isBelow = order.lo <= subject.lo && (order.hi === point || order.hi === point - 1n);
+  return isAbove || isBelow ? atLeast(add(scale(difference, isAbove ? 1n : -1n), before), ONE) : undefined;
 }
 
 export function absolute(term: Term): Term {
@@ -82,7 +111,7 @@ export function multiply(a: Term, b: Term): Term {
   return narrow(total([scale(multiplySums(x, y), a.factor * b.factor), ...crossTerms]), productBounds(a, b));
 }
 
-function productBounds(a: Term, b: Term): ReturnType<typeof bounds> {
+function productBounds(a: Term, b: Term): Interval {
   const [x, y] = [bounds(a), bounds(b)];
   const { lo, hi } = spanning(x.lo * y.lo, x.lo * y.hi, x.hi * y.lo, x.hi * y.hi);
   if (max(-lo, hi) >> BigInt(4 * LIMITS.bits) > 0n) throw new GaveUp("a product is too large");
@@ -122,7 +151,17 @@ function select(term: Term, ofValue: (value: bigint) => Term): Term | undefined 
   if (sum === undefined) return ofValue(shift);
   if (sum.hi - sum.lo >= MOST_CASES) return undefined;
   const [first, ...others] = valuesIn(sum).map((value) => factor * value + shift);
-  return others.reduce((rest, value) => choose(equal(term, constant(value)), ofValue(value), rest), ofValue(first!));
+  return chooseAmong(
+    others.map((value) => [equal(term, constant(value)), ofValue(value)]),
+    ofValue(first!),
+  );
+}
+
+/** The value of the case whose condition holds. No two of the conditions may hold together. */
+export function chooseAmong(cases: readonly (readonly [Term, Term])[], otherwise: Term): Term {
+  const changes = cases.map(([condition, value]) => gate(condition, subtract(value, otherwise)));
+  const interval = cases.reduce((sofar, [, value]) => hull(sofar, bounds(value)), bounds(otherwise));
+  return narrow(total([otherwise, ...changes]), interval);
 }
 
 /** Two to the exponent. A negative exponent counts as 0. */

@@ -73,6 +73,7 @@ export const BOOLEAN: Interval = { lo: 0n, hi: 1n };
 /** About 600 MB. */
 const MOST_CELLS = 30_000_000;
 const CELLS_PER_SUM = 24;
+const WORK_BETWEEN_INTERRUPTS = 20_000;
 
 export function constant(value: bigint | number): Term {
   return { factor: 0n, sum: undefined, constant: BigInt(value) };
@@ -186,10 +187,24 @@ export class Store {
   readonly #results = new Map<string, Term>();
   #nextId = 0;
   #cells = 0;
+  #work = 0;
+  readonly #interrupt: () => void;
 
-  /** Grows with the work done, which makes it a clock that gives the same reading on every run. */
-  get size(): number {
-    return this.#cells;
+  /** `interrupt` is called every so often, and may throw to stop an operation that takes too long. */
+  constructor(interrupt: () => void = () => undefined) {
+    this.#interrupt = interrupt;
+  }
+
+  /** A clock that gives the same reading on every run. */
+  get work(): number {
+    return this.#work;
+  }
+
+  spend(work: number): void {
+    const before = this.#work;
+    this.#work += work;
+    if (Math.floor(before / WORK_BETWEEN_INTERRUPTS) < Math.floor(this.#work / WORK_BETWEEN_INTERRUPTS))
+      this.#interrupt();
   }
 
   variable(interval: Interval): Atom {
@@ -210,6 +225,7 @@ export class Store {
   }
 
   sum(atoms: readonly Atom[], coefficients: readonly bigint[]): Sum {
+    this.spend(CELLS_PER_SUM + atoms.length);
     let hash = 0;
     for (let index = 0; index < atoms.length; index++) {
       const coefficient = coefficients[index]!;

@@ -1,10 +1,10 @@
 import type { Verdict } from "../../commands/command.ts";
 import type { Run } from "../concrete/run.ts";
-import { GaveUp } from "../limits.ts";
+import { asGivingUp } from "../limits.ts";
 import type { CheckResult, Judgement, Remark, ScriptResult } from "../result.ts";
 import { inputRanges, leadingPreconditions } from "../symbolic/preconditions.ts";
-import { isCheck, type Check } from "../syntax/program.ts";
-import { describeRun, lineOf, traceRun } from "./examples.ts";
+import { isCheck, lineOf, type Check } from "../syntax/program.ts";
+import { describeRun, traceRun } from "./examples.ts";
 import { Proof, type Job } from "./proof.ts";
 import * as remarks from "./remarks.ts";
 import { breaks } from "./runs.ts";
@@ -29,8 +29,7 @@ async function spendsOf(job: Job, proof: Proof): Promise<Spends | undefined> {
   try {
     return await findSpends(job, proof);
   } catch (cause) {
-    if (!(cause instanceof GaveUp)) throw cause;
-    return { ways: [], complete: false, withoutSecrets: { kind: "unknown", reason: cause.message } };
+    return { ways: [], complete: false, withoutSecrets: { kind: "unknown", reason: asGivingUp(cause).message } };
   }
 }
 

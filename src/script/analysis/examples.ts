@@ -1,19 +1,16 @@
-import { positionAt, textOf, type Span } from "../../diagnostics/source.ts";
+import { textOf } from "../../diagnostics/source.ts";
 import { toHex } from "../bitcoin/bytes.ts";
+import { explainFailure } from "../bitcoin/failures.ts";
 import { decodeNumber, isMinimalNumber } from "../bitcoin/numbers.ts";
 import { LOCKTIME_BYTES } from "../bitcoin/rules.ts";
 import { runProgram, type Run } from "../concrete/run.ts";
 import type { Value } from "../concrete/scenario.ts";
 import type { Example, TraceStep } from "../result.ts";
-import type { Step } from "../syntax/program.ts";
+import { lineOf, type Area, type Step } from "../syntax/program.ts";
 import type { Job } from "./proof.ts";
 
 const LONGEST_TRACE = 20_000;
 const DEEPEST_TRACED = 32;
-
-export function lineOf({ source, start }: Span): number {
-  return positionAt(source, start).line;
-}
 
 function showValue(value: Value): string {
   return typeof value === "bigint" ? `${value}` : `<${toHex(value)}>`;
@@ -59,15 +56,17 @@ export function describeRun({ program, set }: Job, run: Run, at?: Step): Example
 
 export function traceRun({ program, set }: Job, { scenario }: Run): TraceStep[] {
   const trace: TraceStep[] = [];
-  runProgram(program, set, scenario, (step, { stack, altstack }) => {
+  function record(step: Step, { stack, altstack }: Pick<Run, Area>, outcome = ""): void {
     if (step.kind === "accept" || trace.length === LONGEST_TRACE) return;
     const text = textOf(step).replace(/\s+/g, " ");
     trace.push({
       line: lineOf(step),
-      step: text,
+      step: text + outcome,
       stack: showStack(stack, DEEPEST_TRACED),
       altstack: showStack(altstack, DEEPEST_TRACED),
     });
-  });
+  }
+  const run = runProgram(program, set, scenario, record);
+  if (run.ending.kind === "failed") record(run.ending.step, run, ` fails: ${explainFailure(run.ending.failure)}`);
   return trace;
 }

@@ -1,10 +1,11 @@
-import { all, any } from "../algebra/operations.ts";
-import { bounds, keyOf, sameTerm, valueOf, type Term } from "../algebra/term.ts";
+import { cone } from "../algebra/evaluate.ts";
+import { any } from "../algebra/operations.ts";
+import { bounds, keyOf, sameTerm, soleAtom, valueOf, type Term } from "../algebra/term.ts";
 import { toHex } from "../bitcoin/bytes.ts";
 import { FIRST_TIMESTAMP, relativeLock, SECONDS_PER_SEQUENCE_UNIT } from "../bitcoin/timelocks.ts";
 import type { Need } from "../result.ts";
-import type { Sighting, Timelock } from "../symbolic/evidence.ts";
-import { asBytes, constantItem, equalItems, knownBytes, numberValue, termsOf, type Item } from "../symbolic/items.ts";
+import { alternatives, wasSeen, type Sighting, type Timelock } from "../symbolic/evidence.ts";
+import { asBytes, constantItem, knownBytes, numberValue, termsOf, type Item } from "../symbolic/items.ts";
 import type { Program } from "../syntax/program.ts";
 import type { Proof } from "./proof.ts";
 
@@ -13,6 +14,11 @@ export interface Requirement {
   readonly isSecret: boolean;
   readonly condition: Term;
   readonly describe: (evaluate: (term: Term) => bigint) => Need;
+}
+
+/** A key or digest that the script met, and the items that it may stand for. */
+interface Match extends Sighting {
+  readonly ids: readonly string[];
 }
 
 const SHORTEST_DIGEST = 20;
@@ -73,20 +79,44 @@ function timeRequirements(program: Program, { world, executor }: Proof): Require
   });
 }
 
+/** For each digest of witness data, the ids of the items that it is compared with. */
+function openings({ world, executor: { evidence } }: Proof): Match[] {
+  const sides = evidence.comparisons
+    .flatMap(
+      ([a, b]) =>
+        [
+          [a, b],
+          [b, a],
+        ] as const,
+    )
+    .map(([one, other]) => ({
+      atoms: new Set(cone(termsOf(one), ({ kind }) => kind === "apply")),
+      ids: alternatives(other).map(({ item }) => idOf(item)),
+    }));
+  return evidence.digests
+    .filter(({ item }) => world.dependsOnWitness(item))
+    .map((sighting) => {
+      const digest = soleAtom(asBytes(sighting.item).content)!;
+      return { ...sighting, ids: sides.filter(({ atoms }) => atoms.has(digest)).flatMap(({ ids }) => ids) };
+    });
+}
+
 export function requirementsOf(program: Program, proof: Proof): Requirement[] {
-  const { signers, digests } = proof.executor.evidence;
   const fixed = fixedItems(program, proof);
-  const openings = digests.filter(({ item }) => proof.world.dependsOnWitness(item));
-  const secrets = (kind: "signature" | "preimage", sightings: readonly Sighting[]): Requirement[] =>
+  const signers = proof.executor.evidence.signers.map((sighting) => ({ ...sighting, ids: [idOf(sighting.item)] }));
+  const secrets = (kind: "signature" | "preimage", sightings: readonly Match[]): Requirement[] =>
     [...fixed].map(([id, { item, name }]) => {
-      // One fixed key is not taken for another, even if both are parameters that could be given the same value.
-      const relevant = sightings.filter((sighting) => idOf(sighting.item) === id || !fixed.has(idOf(sighting.item)));
-      const condition = any(relevant.map((sighting) => all([sighting.condition, equalItems(sighting.item, item)])));
+      // One fixed item is not taken for another, even if both are parameters that could be given the same value.
+      const relevant = sightings.filter(({ ids }) => ids.some((other) => other === id || !fixed.has(other)));
       const description = kind === "signature" ? `a signature by ${name}` : `the preimage of ${name}`;
-      return { isSecret: true, condition, describe: () => ({ kind, subject: name, description }) };
+      return {
+        isSecret: true,
+        condition: wasSeen(relevant, item),
+        describe: () => ({ kind, subject: name, description }),
+      };
     });
   const requirements = [
-    ...secrets("preimage", openings),
+    ...secrets("preimage", openings(proof)),
     ...secrets("signature", signers),
     ...timeRequirements(program, proof),
   ];

@@ -1,18 +1,18 @@
 import type { Solver } from "../../smt/solver.ts";
 import type { Interval } from "../algebra/integers.ts";
 import { not } from "../algebra/linear.ts";
-import { valueOf, type Term } from "../algebra/term.ts";
+import { Store, valueOf, type Term } from "../algebra/term.ts";
 import { toUnsigned } from "../bitcoin/bytes.ts";
 import { isAbort, type Failure } from "../bitcoin/failures.ts";
 import { DIGEST_BYTES } from "../bitcoin/hashes.ts";
 import type { RuleSet } from "../bitcoin/rules.ts";
-import { GaveUp, unlessGivingUp, type Deadline } from "../limits.ts";
+import { asGivingUp, GaveUp, unlessGivingUp, type Deadline } from "../limits.ts";
 import { Decider, type Decision } from "../prover/decider.ts";
 import { Executor, type Exposure } from "../symbolic/executor.ts";
-import type { Hazard } from "../symbolic/path.ts";
+import { TOO_DEEP, type Hazard } from "../symbolic/path.ts";
 import { leadingPreconditions, tighten } from "../symbolic/preconditions.ts";
 import { World } from "../symbolic/world.ts";
-import { isCheck, type Check, type Program, type Step } from "../syntax/program.ts";
+import { isCheck, lineOf, type Check, type Program, type Step } from "../syntax/program.ts";
 import { abortsWith, breaks, type Runs, type Shows } from "./runs.ts";
 
 export interface Job {
@@ -67,7 +67,7 @@ export class Proof {
 
   constructor(job: Job, ranges: readonly Interval[]) {
     this.#job = job;
-    this.world = new World(job.program, job.set, ranges);
+    this.world = new World(job.program, job.set, ranges, new Store(() => job.deadline.check()));
     this.executor = new Executor(this.world);
     this.decider = new Decider(this.world, job.solver, job.deadline, possibleDigests(job.program));
     this.#leading = new Set(leadingPreconditions(job.program));
@@ -91,8 +91,7 @@ export class Proof {
         else await this.#settleCheck(step, exposure!);
       }
     } catch (cause) {
-      if (!(cause instanceof GaveUp)) throw cause;
-      this.stopped = cause.message;
+      this.stopped = asGivingUp(cause).message;
     }
   }
 
@@ -103,8 +102,7 @@ export class Proof {
     try {
       return await this.decider.decide(goal, conditions, this.#job.runs.replay(shows));
     } catch (cause) {
-      if (!(cause instanceof GaveUp)) throw cause;
-      return { kind: "unknown", reason: cause.message };
+      return { kind: "unknown", reason: asGivingUp(cause).message };
     }
   }
 
@@ -122,6 +120,10 @@ export class Proof {
 
   async #settleHazard({ failure, condition }: Hazard, step: Step): Promise<void> {
     const { program, runs } = this.#job;
+    if (failure === TOO_DEEP) {
+      if ((await this.decide(condition, () => true)).kind === "impossible") return;
+      throw new GaveUp("the spender chooses how deep into the witness OP_PICK or OP_ROLL reaches");
+    }
     if (program.role === "gadget" && isAbort(failure) && !runs.aborts.has(failure) && !this.openAborts.has(failure)) {
       const decision = await this.decide(condition, abortsWith(failure), this.facts.length, this.#late);
       if (decision.kind === "impossible" && this.#late.length === 0) return;
@@ -131,12 +133,11 @@ export class Proof {
   }
 
   async #settleCheck(check: Check, exposure: Exposure): Promise<void> {
-    const { program, runs, progress } = this.#job;
+    const { runs, progress } = this.#job;
     this.visits.set(check, { ...exposure, facts: this.facts.length });
     const wantsProof = check.kind === "assert" || check.condition.reads !== "inputs";
     if (wantsProof && !runs.broken.has(check)) {
-      if (valueOf(exposure.violated) === undefined)
-        progress(`${check.label}, step ${program.steps.indexOf(check) + 1} of ${program.steps.length}`);
+      if (valueOf(exposure.violated) === undefined) progress(`${check.label}, line ${lineOf(check)}`);
       const decision = await this.decide(exposure.violated, breaks(check));
       if (decision.kind === "impossible") this.proved.add(check);
       if (decision.kind === "unknown") this.openChecks.set(check, decision.reason);

@@ -6,8 +6,8 @@ import { explainFailure, isAbort } from "../bitcoin/failures.ts";
 import { isOpSuccess, MAX_SCRIPT_BYTES, MAX_STACK_ITEMS } from "../bitcoin/rules.ts";
 import { runProgram, type Run } from "../concrete/run.ts";
 import type { Remark } from "../result.ts";
-import type { Step } from "../syntax/program.ts";
-import { describeRun, lineOf } from "./examples.ts";
+import { lineOf, type Step } from "../syntax/program.ts";
+import { describeRun } from "./examples.ts";
 import type { Job, Proof } from "./proof.ts";
 import { abortsWith } from "./runs.ts";
 import type { Spends } from "./spending.ts";
@@ -43,6 +43,7 @@ export function faultBeforeRunning({ program: { steps }, set }: Job): Remark | u
 export function abortFindings(job: Job): Remark[] {
   return [...job.runs.aborts].map(([failure, found]) => {
     const run = job.runs.shrink(found, abortsWith(failure));
+    job.runs.aborts.set(failure, run);
     const { step } = run.ending as Extract<Run["ending"], { kind: "failed" }>;
     const message = `the script aborts at ${nameOf(step)}: ${explainFailure(failure)}`;
     return { ...remark("abort", message, step), example: describeRun(job, run, step) };
@@ -55,7 +56,7 @@ export function vacuityFindings({ program, runs }: Job, { blocker, unsatisfiable
     remark("unsatisfiable-assumption", `no input satisfies ${check.label} along with what comes before it`, check),
   );
   if (blocker?.failure === undefined || runs.aborts.has(blocker.failure)) return findings;
-  const cause = `at ${nameOf(blocker.step)}, ${explainFailure(blocker.failure)}`;
+  const cause = `${explainFailure(blocker.failure)} (at ${nameOf(blocker.step)})`;
   return program.role === "lock"
     ? [...findings, remark("unspendable", `nobody can spend the coins: ${cause}`, blocker.step)]
     : [...findings, remark("never-completes", `no permitted input gets through the script: ${cause}`, blocker.step)];
@@ -76,7 +77,7 @@ export function openQuestions(
   const open = [...proof.openAborts]
     .filter(([failure]) => !runs.aborts.has(failure))
     .map(([failure, { step, reason }]) =>
-      remark("abort", `whether at ${nameOf(step)} ${explainFailure(failure)}: ${reason}`, step),
+      remark("abort", `whether ${nameOf(step)} can abort (${explainFailure(failure)}): ${reason}`, step),
     );
   if (proof.stopped !== undefined) {
     const isLock = program.role === "lock";

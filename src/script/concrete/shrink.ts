@@ -30,12 +30,11 @@ export function shrink(
     clear(indices.slice(0, indices.length >> 1));
   }
 
-  /** Bisects, which finds the least value if every larger one fails too, and a small one otherwise. */
-  function reduce(index: number, start: bigint): void {
-    const sign = start < 0n ? -1n : 1n;
-    for (let [low, high] = [0n, abs(start)]; high - low > 1n && budget > 0;) {
-      const middle = low === 0n ? 1n : (low + high) / 2n;
-      if (attempt((value, at) => (at === index ? sign * middle : value))) high = middle;
+  /** Bisects, which finds the least size if every larger one fails too, and a small one otherwise. */
+  function reduce(index: number, least: bigint, size: bigint, ofSize: (size: bigint) => Value): void {
+    for (let [low, high] = [least, size]; high - low > 1n && budget > 0;) {
+      const middle = low === least ? least + 1n : (low + high) / 2n;
+      if (attempt((value, at) => (at === index ? ofSize(middle) : value))) high = middle;
       else low = middle;
     }
   }
@@ -47,7 +46,8 @@ export function shrink(
   if (indices.length > 0) clear(indices);
   for (const index of indices) {
     const value = current(index);
-    if (typeof value === "bigint") reduce(index, value);
+    if (typeof value === "bigint") reduce(index, 0n, abs(value), (size) => (value < 0n ? -size : size));
+    else reduce(index, program.inputs[index]!.lo, BigInt(value.length), (size) => value.slice(0, Number(size)));
   }
   return run;
 }

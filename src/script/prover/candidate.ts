@@ -28,10 +28,10 @@ export function idleValue({ id, alone }: Atom): bigint {
   return isLongString ? toUnsigned(noise(`variable ${id}`, 80)) % (alone.hi + 1n) : clamp(0n, alone);
 }
 
-export function evaluatorOf({ variables, claims }: Candidate, idle = idleValue): (term: Term) => bigint {
+export function evaluatorOf({ variables, claims }: Candidate): (term: Term) => bigint {
   return evaluator((atom, operands) => {
     if (atom.kind === "apply") return claims.get(applicationId(atom, operands)) ?? realValue(atom, operands);
-    if (!variables.has(atom)) variables.set(atom, idle(atom));
+    if (!variables.has(atom)) variables.set(atom, idleValue(atom));
     return variables.get(atom)!;
   });
 }

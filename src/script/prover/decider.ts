@@ -1,15 +1,15 @@
 import type { Solver } from "../../smt/solver.ts";
-import { cone, evaluator } from "../algebra/evaluate.ts";
+import { cone, evaluator, exhaust } from "../algebra/evaluate.ts";
 import { conjuncts } from "../algebra/logic.ts";
 import { all } from "../algebra/operations.ts";
-import { keyOf, valueOf, type Atom, type Term } from "../algebra/term.ts";
+import { keyOf, sameTerm, valueOf, type Atom, type Term } from "../algebra/term.ts";
 import type { Run } from "../concrete/run.ts";
 import type { Scenario } from "../concrete/scenario.ts";
 import { OUT_OF_TIME, type Deadline } from "../limits.ts";
 import type { World } from "../symbolic/world.ts";
-import { axiomsFor, correction } from "./axioms.ts";
-import { applicationId, type Candidate } from "./candidate.ts";
-import { encode, widthFor, type Theory } from "./encode.ts";
+import { axiomsFor, correction, inconsistencies, type Application } from "./axioms.ts";
+import { applicationId, idleValue, realValue, type Candidate } from "./candidate.ts";
+import { encode, isNonlinear, visibleAtoms, widthFor, type Theory } from "./encode.ts";
 import { realise } from "./realise.ts";
 import { search } from "./search.ts";
 
@@ -29,7 +29,10 @@ const MOST_CORRECTIONS = 12;
 /** Beyond this, bit-blasting is no use as a second attempt. */
 const WIDEST_RETRY = 140;
 /** One hard question must leave time for the others. */
-const SHARE_OF_TIME = 0.4;
+const SHARE_OF_TIME = 0.5;
+const SHORT_TURN_MS = 2500;
+/** About what it costs to load the solver. */
+const MOST_EXHAUSTIVE_STEPS = 3_000_000;
 
 /** The facts that share variables with the goal, directly or through each other. */
 function relevantFacts(goal: Term, facts: readonly Term[]): Term[] {
@@ -47,6 +50,20 @@ function relevantFacts(goal: Term, facts: readonly Term[]): Term[] {
     }
   }
   return relevant;
+}
+
+function interpret(model: ReadonlyMap<Atom, bigint>): { candidate: Candidate; applications: Application[] } {
+  const variables = new Map([...model].filter(([{ kind }]) => kind === "variable"));
+  const evaluate = evaluator((atom, operands) => {
+    if (atom.kind === "apply") return model.get(atom) ?? realValue(atom, operands);
+    if (!variables.has(atom)) variables.set(atom, idleValue(atom));
+    return variables.get(atom)!;
+  });
+  const applications = [...model]
+    .filter(([{ kind }]) => kind === "apply")
+    .map(([atom, value]) => ({ atom, value, operands: atom.operands.map(evaluate) }));
+  const claims = new Map(applications.map(({ atom, operands, value }) => [applicationId(atom, operands), value]));
+  return { candidate: { variables, claims }, applications };
 }
 
 /** Decides whether some scenario meets a goal: by the normal form, then by splitting cases, then by a solver. */
@@ -83,11 +100,15 @@ export class Decider {
       return searched.kind === "found" ? { kind: "found", run: searched.found } : IMPOSSIBLE;
 
     const core = all([goal, ...relevantFacts(goal, facts)]);
-    if (core.sum !== formula.sum && valueOf(core) === undefined) {
-      const solved = await this.#solve([core, ...axiomsFor(world, core)]);
+    const point = exhaust(core, MOST_EXHAUSTIVE_STEPS);
+    if (point === "none") return IMPOSSIBLE;
+    const run = point === "too many" ? undefined : confirm({ variables: point, claims: new Map() });
+    if (run !== undefined) return { kind: "found", run };
+    if (point === "too many" && core.sum !== formula.sum) {
+      const solved = await this.#solve([core]);
       if (solved.kind !== "model") return solved;
     }
-    return this.#solveAndConfirm([formula, ...axiomsFor(world, formula)], confirm);
+    return this.#solveAndConfirm(formula, confirm);
   }
 
   #isImpossibleAlone(goal: Term): boolean {
@@ -98,21 +119,21 @@ export class Decider {
     return this.#impossibleAlone.get(key)!;
   }
 
-  async #solveAndConfirm(conditions: Term[], confirm: (candidate: Candidate) => Run | undefined): Promise<Decision> {
-    for (let round = 0; round < MOST_CORRECTIONS; round++) {
+  async #solveAndConfirm(formula: Term, confirm: (candidate: Candidate) => Run | undefined): Promise<Decision> {
+    const conditions = [formula];
+    for (let corrected = 0; corrected < MOST_CORRECTIONS;) {
       const solved = await this.#solve(conditions);
       if (solved.kind !== "model") return solved;
-      const { model } = solved;
-      const evaluate = evaluator((atom) => model.get(atom)!);
-      const applications = [...model]
-        .filter(([{ kind }]) => kind === "apply")
-        .map(([atom, value]) => ({ atom, value, operands: atom.operands.map(evaluate) }));
-      const claims = new Map(applications.map(({ atom, operands, value }) => [applicationId(atom, operands), value]));
-      const run = confirm({ variables: new Map([...model].filter(([{ kind }]) => kind === "variable")), claims });
+      const { candidate, applications } = interpret(solved.model);
+      const run = confirm(candidate);
       if (run !== undefined) return { kind: "found", run };
-      const corrections = applications.flatMap(({ atom, operands, value }) => correction(atom, operands, value) ?? []);
-      if (corrections.length === 0) break;
-      conditions.push(...corrections);
+      const clashes = inconsistencies(applications);
+      const lemmas =
+        clashes.length > 0 ? clashes : applications.flatMap((application) => correction(application) ?? []);
+      const news = lemmas.filter((lemma) => !conditions.some((known) => sameTerm(known, lemma)));
+      if (news.length === 0) break;
+      if (clashes.length === 0) corrected++;
+      conditions.push(...news);
     }
     return {
       kind: "unknown",
@@ -120,15 +141,23 @@ export class Decider {
     };
   }
 
-  async #solve(conditions: readonly Term[]): Promise<Solved> {
+  /** Either theory may be the one that is quick, so where both will do, each gets a short turn before a long one. */
+  async #solve(given: readonly Term[]): Promise<Solved> {
+    const conditions = [...given, ...axiomsFor(this.#world, given)];
     if (this.#solver.name === "bitwuzla") return this.#solveIn("bit-vectors", conditions);
-    const solved = await this.#solveIn("integers", conditions);
-    return solved.kind === "unknown" && widthFor(conditions) <= WIDEST_RETRY
-      ? this.#solveIn("bit-vectors", conditions)
-      : solved;
+    if (widthFor(conditions) > WIDEST_RETRY) return this.#solveIn("integers", conditions);
+    const theories: Theory[] = ["integers", "bit-vectors"];
+    if (visibleAtoms(conditions).some(isNonlinear)) theories.reverse();
+    let solved: Solved | undefined;
+    for (const mostMs of [SHORT_TURN_MS, Infinity]) {
+      for (const theory of theories) {
+        if (solved === undefined || solved.kind === "unknown") solved = await this.#solveIn(theory, conditions, mostMs);
+      }
+    }
+    return solved!;
   }
 
-  async #solveIn(theory: Theory, conditions: readonly Term[]): Promise<Solved> {
+  async #solveIn(theory: Theory, conditions: readonly Term[], mostMs = Infinity): Promise<Solved> {
     const { text, free, decode } = encode(conditions, theory);
     const numbers = new Map<string, number>();
     const shape = text.replace(/\b([nb])(\d+)/g, (_, sort: string, id: string) => {
@@ -140,7 +169,7 @@ export class Decider {
     if (remainingMs <= 0) return { kind: "unknown", reason: OUT_OF_TIME };
 
     this.solverQueries++;
-    const timeoutMs = Math.max(SHARE_OF_TIME * remainingMs, Math.min(remainingMs, 2000));
+    const timeoutMs = Math.min(mostMs, remainingMs, Math.max(SHARE_OF_TIME * remainingMs, SHORT_TURN_MS));
     const answer = await this.#solver.check({ text, variables: [...free.keys()], timeoutMs });
     if (answer.status === "unknown") return { kind: "unknown", reason: SOLVER_EXCUSES[answer.reason] };
     if (answer.status === "sat") {

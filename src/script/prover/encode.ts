@@ -1,5 +1,5 @@
 import { cone } from "../algebra/evaluate.ts";
-import { bitLength, magnitude, max } from "../algebra/integers.ts";
+import { abs, bitLength, magnitude, max } from "../algebra/integers.ts";
 import { valueWhenTrue } from "../algebra/linear.ts";
 import { atomwiseBounds, bounds, soleAtom, type Atom, type Sum, type Term } from "../algebra/term.ts";
 
@@ -22,7 +22,14 @@ interface Dialect extends Pick<Encoding, "decode"> {
   readonly number: (value: bigint) => string;
 }
 
-function isNonlinear({ kind, operands }: Atom): boolean {
+const SHORTEST_LONG_COUNT = 1200;
+
+/** The atoms that a solver is told of. To it, an application is a variable. */
+export function visibleAtoms(conditions: readonly Term[]): Atom[] {
+  return cone(conditions, ({ kind }) => kind === "apply");
+}
+
+export function isNonlinear({ kind, operands }: Atom): boolean {
   return kind === "product" || (kind === "quotient" && operands[1]!.sum !== undefined);
 }
 
@@ -34,9 +41,9 @@ function integers(atoms: readonly Atom[]): Dialect {
 
 /** Wide enough that nothing which is compared can wrap. A sum may wrap on its way to a value that fits. */
 export function widthFor(conditions: readonly Term[]): number {
-  const atoms = cone(conditions);
+  const atoms = visibleAtoms(conditions);
   let largest = 1n;
-  for (const term of [...conditions, ...atoms.flatMap(({ operands }) => operands)]) {
+  for (const term of [...conditions, ...atoms.flatMap(({ kind, operands }) => (kind === "apply" ? [] : operands))]) {
     const loosest = term.sum === undefined ? 0n : magnitude(atomwiseBounds(term.sum.atoms, term.sum.coefficients));
     largest = max(largest, max(loosest, magnitude(bounds(term))));
   }
@@ -65,14 +72,25 @@ function isTest({ kind }: Atom): boolean {
   return kind === "nonNegative" || kind === "zero" || kind === "all";
 }
 
+function isLongCount({ sum }: Term): boolean {
+  return (
+    sum !== undefined &&
+    sum.atoms.length >= SHORTEST_LONG_COUNT &&
+    sum.atoms.every(isTest) &&
+    sum.coefficients.every((one) => abs(one) === 1n)
+  );
+}
+
 /** SMT-LIB that is satisfiable exactly when the conditions can hold together. */
 export function encode(conditions: readonly Term[], theory: Theory): Encoding {
-  const atoms = cone(conditions);
+  const atoms = visibleAtoms(conditions);
   const { logic, sort, plus, times, atMost, number, decode } =
     theory === "integers" ? integers(atoms) : bitVectors(widthFor(conditions));
   const lines = [`(set-logic ${logic})`];
   const free = new Map<string, Atom>();
   const defined = new Set<Sum>();
+  // Case analysis cannot count far, as in "34 of 50 keys", but linear programming can once it sees the logic too.
+  const counts = theory === "integers" && atoms.some(({ operands }) => operands.some(isLongCount));
 
   const scaled = (factor: bigint, text: string): string =>
     factor === 1n ? text : `(${times} ${number(factor)} ${text})`;
@@ -116,7 +134,14 @@ export function encode(conditions: readonly Term[], theory: Theory): Encoding {
     if (isTest(atom)) {
       const text = testText(atom);
       lines.push(`(define-fun b${id} () Bool ${text})`);
-      define(`(ite b${id} ${number(1n)} ${number(0n)})`);
+      if (!counts) define(`(ite b${id} ${number(1n)} ${number(0n)})`);
+      else lines.push(`(declare-const ${name} Int) (assert (<= 0 ${name} 1)) (assert (= b${id} (<= 1 ${name})))`);
+      if (counts && kind === "all") {
+        const parts = operands.map(termText);
+        lines.push(
+          `(assert (and ${parts.map((part) => `(<= ${name} ${part})`).join(" ")} (< (+ ${parts.join(" ")}) (+ ${name} ${parts.length}))))`,
+        );
+      }
       continue;
     }
     if (kind === "gate") define(`(ite ${conditionText(operands[0]!)} ${termText(operands[1]!)} ${number(0n)})`);

@@ -6,7 +6,7 @@ import { all } from "../algebra/operations.ts";
 import { vanishes } from "../algebra/polynomial.ts";
 import { rewrite } from "../algebra/rewrite.ts";
 import { soleAtom, valueOf, type Atom, type Store, type Term } from "../algebra/term.ts";
-import { applicationId, evaluatorOf, idleValue, type Candidate } from "./candidate.ts";
+import { applicationId, evaluatorOf, type Candidate } from "./candidate.ts";
 import { propagate, splitter } from "./propagate.ts";
 
 export type Finding<Found> =
@@ -14,20 +14,34 @@ export type Finding<Found> =
 
 // The search is for questions that are easy. These stop it before it costs more than asking a solver would.
 const MOST_ATOMS_VISITED = 12_000;
-const MOST_GROWTH = 400_000;
+const MOST_WORK = 400_000;
 const MOST_DEPTH = 400;
-const MOST_DEAD_ENDS = 2;
+const MOST_DEAD_ENDS = 3;
 
 type Trail = readonly ReadonlyMap<Atom, Term>[];
 
-function spreadValue(atom: Atom): bigint {
-  return clamp(idleValue(atom) + BigInt(1 + (atom.id % 13)), atom.alone);
+/** Values for the variables of comparisons that cannot be split further, found by nudging one variable for each. */
+function nudged(conditions: readonly Term[]): Candidate {
+  const candidate: Candidate = { variables: new Map(), claims: new Map() };
+  for (const condition of [...conditions, ...conditions]) {
+    const evaluate = evaluatorOf(candidate);
+    const test = soleAtom(condition);
+    if ((test?.kind !== "zero" && test?.kind !== "nonNegative") || evaluate(condition) === 1n) continue;
+    const tested = test.operands[0]!;
+    const gap = (condition.factor > 0n ? 0n : test.kind === "zero" ? 1n : -1n) - evaluate(tested);
+    tested.sum!.atoms.some((atom, index) => {
+      const coefficient = tested.sum!.coefficients[index]!;
+      if (atom.kind !== "variable" || gap % coefficient !== 0n) return false;
+      const value = candidate.variables.get(atom)! + gap / coefficient;
+      return value === clamp(value, atom.alone) && candidate.variables.set(atom, value);
+    });
+  }
+  return candidate;
 }
 
 /** Undoes the substitutions, newest first, to get values for the atoms that they replaced. */
-function candidateOf(trail: Trail, idle: (atom: Atom) => bigint): Candidate {
-  const candidate: Candidate = { variables: new Map(), claims: new Map() };
-  const evaluate = evaluatorOf(candidate, idle);
+function unwind(trail: Trail, candidate: Candidate): Candidate {
+  const evaluate = evaluatorOf(candidate);
   for (const replacements of trail.toReversed()) {
     for (const [atom, replacement] of [...replacements].sort(([a], [b]) => a.id - b.id)) {
       if (atom.kind === "variable") candidate.variables.set(atom, evaluate(replacement));
@@ -50,27 +64,23 @@ export function search<Found>(
   formula: Term,
   confirm: (candidate: Candidate) => Found | undefined,
 ): Finding<Found> {
-  const sizeLimit = store.size + MOST_GROWTH;
-  const original = cone([formula]).filter(({ kind }) => kind === "variable");
+  const workLimit = store.work + MOST_WORK;
+
   let visited = 0;
   let deadEnds = 0;
 
-  function guess(trail: Trail): Finding<Found> {
-    for (const idle of [idleValue, spreadValue]) {
-      const candidate = candidateOf(trail, idle);
-      for (const atom of original) if (!candidate.variables.has(atom)) candidate.variables.set(atom, idle(atom));
-      const found = confirm(candidate);
-      if (found !== undefined) return { kind: "found", found };
-    }
+  function guess(conditions: readonly Term[], trail: Trail): Finding<Found> {
+    const found = confirm(unwind(trail, nudged(conditions)));
+    if (found !== undefined) return { kind: "found", found };
     deadEnds++;
     return { kind: "unknown" };
   }
 
   function explore(current: Term, trail: Trail, depth: number): Finding<Found> {
     const known = valueOf(current);
-    if (known !== undefined) return known === 0n ? { kind: "impossible" } : guess(trail);
+    if (known !== undefined) return known === 0n ? { kind: "impossible" } : guess([], trail);
     const conditions = conjuncts(current);
-    if (deadEnds >= MOST_DEAD_ENDS || visited > MOST_ATOMS_VISITED || store.size > sizeLimit || depth > MOST_DEPTH) {
+    if (deadEnds >= MOST_DEAD_ENDS || visited > MOST_ATOMS_VISITED || store.work > workLimit || depth > MOST_DEPTH) {
       return { kind: "unknown" };
     }
     if (conditions.some(deniesAnIdentity)) return { kind: "impossible" };
@@ -82,7 +92,7 @@ export function search<Found>(
       return explore(all([proviso, rewrite(current, replacements)]), [...trail, replacements], depth + 1);
     }
     const split = splitter(conditions);
-    if (split === undefined) return guess(trail);
+    if (split === undefined) return guess(conditions, trail);
     const given = (side: Term): Finding<Found> =>
       explore(all([side, rewrite(current, new Map(), side)]), trail, depth + 1);
     const first = given(split);

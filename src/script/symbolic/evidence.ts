@@ -1,5 +1,6 @@
+import { not } from "../algebra/linear.ts";
 import { all, any } from "../algebra/operations.ts";
-import type { Term } from "../algebra/term.ts";
+import { ONE, valueOf, type Term } from "../algebra/term.ts";
 import { equalItems, type Item } from "./items.ts";
 
 /** An item that an opcode dealt with, on the inputs that meet the condition. */
@@ -19,7 +20,31 @@ export interface Evidence {
   /** The keys of valid signatures. */
   readonly signers: Sighting[];
   readonly digests: Sighting[];
+  /** The pairs that OP_EQUAL has met since the first hash. */
+  readonly comparisons: (readonly [Item, Item])[];
   readonly timelocks: Timelock[];
+}
+
+const MOST_ALTERNATIVES = 256;
+
+/** Takes apart the merges that made an item. Which key it is then depends on branches, not on its bytes. */
+export function alternatives(item: Item, condition: Term = ONE): Sighting[] {
+  const pending: Sighting[] = [{ condition, item }];
+  const found: Sighting[] = [];
+  for (const next of pending) {
+    if (valueOf(next.condition) === 0n) continue;
+    const choice = next.item.kind === "bytes" && pending.length < 2 * MOST_ALTERNATIVES ? next.item.choice : undefined;
+    if (choice === undefined) found.push(next);
+    else {
+      pending.push({ condition: all([next.condition, choice.condition]), item: choice.ifTrue });
+      pending.push({ condition: all([next.condition, not(choice.condition)]), item: choice.ifFalse });
+    }
+  }
+  return found;
+}
+
+export function emptyEvidence(): Evidence {
+  return { signers: [], digests: [], comparisons: [], timelocks: [] };
 }
 
 export function wasSeen(sightings: readonly Sighting[], wanted: Item): Term {

@@ -4,7 +4,7 @@ import { bounds, constant, ONE, valueOf, ZERO, type Term } from "../algebra/term
 import type { Instruction } from "../bitcoin/opcodes.ts";
 import * as rules from "../bitcoin/rules.ts";
 import type { Check, Definition, Step } from "../syntax/program.ts";
-import type { Evidence } from "./evidence.ts";
+import { emptyEvidence, type Evidence } from "./evidence.ts";
 import { chooseItem, constantItem, hasAtMost, isEmpty, numberItem, truthOf, type Item } from "./items.ts";
 import { executeOperation } from "./opcodes.ts";
 import { mergePaths, Path, type Hazard } from "./path.ts";
@@ -21,7 +21,7 @@ export interface Exposure {
 export class Executor {
   /** In the order in which Bitcoin would meet them. The caller takes them away. */
   readonly hazards: Hazard[] = [];
-  readonly evidence: Evidence = { signers: [], digests: [], timelocks: [] };
+  readonly evidence: Evidence = emptyEvidence();
   readonly translator: Translator;
   paths: Path[];
   /** For each open IF, the paths that wait for its other branch. */

@@ -6,6 +6,7 @@ import {
   atLeast,
   between,
   choose,
+  chooseAmong,
   equal,
   isZero,
   less,
@@ -13,8 +14,21 @@ import {
   remainder,
   shift,
 } from "../algebra/operations.ts";
-import { bounds, constant, narrow, ONE, sameTerm, valueOf, ZERO, type Term } from "../algebra/term.ts";
+import {
+  bounds,
+  constant,
+  narrow,
+  ONE,
+  sameTerm,
+  soleAtom,
+  termOf,
+  valueOf,
+  ZERO,
+  type Atom,
+  type Term,
+} from "../algebra/term.ts";
 import { fromUnsigned, toUnsigned } from "../bitcoin/bytes.ts";
+import { DIGEST_BYTES, isAlgorithm } from "../bitcoin/hashes.ts";
 import { decodeNumber, encodedLength, encodeNumber, isMinimalNumber } from "../bitcoin/numbers.ts";
 import { LOCKTIME_BYTES } from "../bitcoin/rules.ts";
 
@@ -23,6 +37,8 @@ export interface ByteString {
   readonly length: Term;
   /** The bytes as an unsigned little-endian number. */
   readonly content: Term;
+  /** The two strings that this one is a merge of. */
+  readonly choice?: { readonly condition: Term; readonly ifTrue: ByteString; readonly ifFalse: ByteString };
 }
 
 /** A stack item. A `number` is the shortest encoding of its value, which spares arithmetic any talk of bytes. */
@@ -120,9 +136,23 @@ export function truthOf(item: Item): Term {
   return all([not(isEmpty(item)), not(isZero(item.content)), not(negativeZero)]);
 }
 
+/** Two digests by one algorithm are equal just when their preimages are, as nobody knows a collision. */
+function preimagesOf(a: ByteString, b: ByteString): [ByteString, ByteString] | undefined {
+  const [x, y] = [a, b].map(({ length, content }) => {
+    const atom = soleAtom(content);
+    const isDigest =
+      atom !== undefined && isAlgorithm(atom.label) && valueOf(length) === BigInt(DIGEST_BYTES[atom.label]);
+    return isDigest && sameTerm(content, termOf(atom)) ? atom : undefined;
+  });
+  if (x === undefined || x.label !== y?.label) return undefined;
+  const preimage = ({ operands }: Atom): ByteString => ({ kind: "bytes", length: operands[0]!, content: operands[1]! });
+  return [preimage(x), preimage(y)];
+}
+
 export function equalItems(a: Item, b: Item): Term {
   if (a.kind === "number" && b.kind === "number") return equal(a.value, b.value);
-  const [x, y] = [asBytes(a), asBytes(b)];
+  let [x, y] = [asBytes(a), asBytes(b)];
+  for (let inner = preimagesOf(x, y); inner !== undefined; inner = preimagesOf(x, y)) [x, y] = inner;
   const sameLength = equal(x.length, y.length);
   if (valueOf(x.length) === 0n || valueOf(y.length) === 0n) return sameLength;
   return all([sameLength, equal(x.content, y.content)]);
@@ -137,6 +167,23 @@ export function joinItems(a: Item, b: Item): Item {
   return known === undefined ? joined : constantItem(known);
 }
 
+/** The item of the case whose condition holds. No two of the conditions may hold together. */
+export function chooseItemAmong(cases: readonly (readonly [Term, Item])[], otherwise: Item): Item {
+  if (cases.length === 0) return otherwise;
+  const among = (part: (item: Item) => Term): Term =>
+    chooseAmong(
+      cases.map(([condition, item]) => [condition, part(item)]),
+      part(otherwise),
+    );
+  if (otherwise.kind === "number" && cases.every(([, { kind }]) => kind === "number"))
+    return numberItem(among(numberValue));
+  return {
+    kind: "bytes",
+    length: among((item) => asBytes(item).length),
+    content: among((item) => asBytes(item).content),
+  };
+}
+
 export function chooseItem(condition: Term, a: Item, b: Item): Item {
   const known = a === b ? 1n : valueOf(condition);
   if (known !== undefined) return known === 1n ? a : b;
@@ -148,5 +195,6 @@ export function chooseItem(condition: Term, a: Item, b: Item): Item {
     kind: "bytes",
     length: choose(condition, x.length, y.length),
     content: choose(condition, x.content, y.content),
+    choice: { condition, ifTrue: x, ifFalse: y },
   };
 }

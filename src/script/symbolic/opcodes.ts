@@ -5,16 +5,25 @@ import { bounds, constant, valueOf, ZERO } from "../algebra/term.ts";
 import { isHashName } from "../bitcoin/hashes.ts";
 import { isUpgradableNop, SHUFFLES, type Operation } from "../bitcoin/opcodes.ts";
 import { LOCKTIME_BYTES, MAX_ITEM_BYTES } from "../bitcoin/rules.ts";
-import { GaveUp } from "../limits.ts";
+
 import type { Evidence } from "./evidence.ts";
-import { asBytes, chooseItem, equalItems, hasAtMost, joinItems, numberItem, truthOf } from "./items.ts";
+import {
+  asBytes,
+  chooseItem,
+  chooseItemAmong,
+  equalItems,
+  hasAtMost,
+  joinItems,
+  numberItem,
+  truthOf,
+} from "./items.ts";
 import { ARITHMETIC, operand } from "./number-opcodes.ts";
-import type { Path } from "./path.ts";
+import { TOO_DEEP, type Path } from "./path.ts";
 import { checkMultisig, checkSignature } from "./signature-opcodes.ts";
 import { isAfter, isDisabledDelay, isOlder } from "./timelocks.ts";
 
 /** How many witness items an index that is not constant may draw. */
-const MOST_DRAWN = 64;
+const MOST_DRAWN = 32;
 
 const CHECK_THEN_VERIFY = {
   EQUALVERIFY: "EQUAL",
@@ -29,17 +38,18 @@ function pickOrRoll(path: Path, roll: boolean): void {
   path.require(all([atLeast(index, ZERO), less(index, path.depth)]), "INVALID_STACK_OPERATION");
   if (path.dead) return;
   const { lo, hi } = bounds(index);
-  const [nearest, farthest] = [Math.max(Number(lo), 0), Number(min(hi, bounds(path.depth).hi - 1n))];
-  if (lo !== hi && farthest > path.stack.length + MOST_DRAWN) {
-    throw new GaveUp("the spender chooses how deep into the witness OP_PICK or OP_ROLL reaches");
+  const nearest = Math.max(Number(lo), 0);
+  let farthest = Number(min(hi, bounds(path.depth).hi - 1n));
+  if (farthest > Math.max(nearest, path.stack.length) + MOST_DRAWN) {
+    farthest = Math.max(nearest, path.stack.length) + MOST_DRAWN;
+    path.require(atLeast(constant(farthest), index), TOO_DEEP);
   }
   path.reach(farthest + 1);
   const { stack } = path;
   const top = stack.length - 1;
-  let item = stack[top - farthest]!;
-  for (let depth = farthest - 1; depth >= nearest; depth--) {
-    item = chooseItem(equal(index, constant(depth)), stack[top - depth]!, item);
-  }
+  const depths = Array.from({ length: farthest - nearest }, (_, at) => nearest + 1 + at);
+  const cases = depths.map((depth) => [equal(index, constant(depth)), stack[top - depth]!] as const);
+  const item = chooseItemAmong(cases, stack[top - nearest]!);
   if (roll) {
     for (let depth = farthest; depth > nearest; depth--) {
       stack[top - depth] = chooseItem(atLeast(index, constant(depth)), stack[top - depth + 1]!, stack[top - depth]!);
@@ -93,6 +103,7 @@ function executeInPlace(path: Path, name: Operation, evidence: Evidence): void {
     case "EQUAL":
     case "CHECKSIG": {
       const [a, b] = path.take(2);
+      if (name === "EQUAL" && evidence.digests.length > 0) evidence.comparisons.push([a!, b!]);
       if (name === "EQUAL") return void stack.push(numberItem(equalItems(a!, b!)));
       if (name === "CHECKSIG") return void stack.push(numberItem(checkSignature(path, evidence, a!, b!)));
       stack.push(joinItems(a!, b!));

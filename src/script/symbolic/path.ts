@@ -8,9 +8,12 @@ import type { World } from "./world.ts";
 
 const MOST_PATHS = 512;
 
+/** Not a failure of the script: on these inputs it reaches further into the witness than we follow. */
+export const TOO_DEEP = "TOO_DEEP";
+
 /** A way for the script to fail at the present step, if it has not failed before. */
 export interface Hazard {
-  readonly failure: Failure;
+  readonly failure: Failure | typeof TOO_DEEP;
   readonly condition: Term;
 }
 
@@ -62,7 +65,7 @@ export class Path {
     return `${this.stack.length - this.drawn} ${this.altstack.length}`;
   }
 
-  require(condition: Term, failure: Failure): void {
+  require(condition: Term, failure: Hazard["failure"]): void {
     const known = valueOf(condition);
     if (known === 1n || this.dead) return;
     this.#hazards.push({ failure, condition: all([this.condition, not(condition)]) });
@@ -72,7 +75,8 @@ export class Path {
   /** Makes the top items addressable, and gives the condition that they exist. */
   reach(count: number): Term {
     if (count <= this.stack.length - this.drawn) return ONE;
-    while (this.stack.length < count) this.stack.unshift(this.world.witnessItem(this.drawn++));
+    const missing = Array.from({ length: count - this.stack.length }, () => this.world.witnessItem(this.drawn++));
+    this.stack.unshift(...missing.reverse());
     return atLeast(this.depth, constant(count));
   }
 

@@ -4,6 +4,7 @@ import { bounds, narrow, sumBounds, termOf, type Sum, type Term } from "../algeb
 import type { RuleSet } from "../bitcoin/rules.ts";
 import { GaveUp, unlessGivingUp } from "../limits.ts";
 import type { Check, Integer, Program } from "../syntax/program.ts";
+import { emptyEvidence } from "./evidence.ts";
 import { Translator } from "./translate.ts";
 import { World } from "./world.ts";
 
@@ -63,7 +64,7 @@ export function tighten(assumptions: readonly Check[], translator: Translator): 
 /** A range for each input that takes in every value that the assumptions permit. */
 export function inputRanges(program: Program, set: RuleSet, assumptions: readonly Check[]): Interval[] {
   const world = new World(program, set, program.inputs);
-  const translator = new Translator(world, { signers: [], digests: [], timelocks: [] });
+  const translator = new Translator(world, emptyEvidence());
   // A second round lets a bound that comes late, as in `x <= y` and `y < 10`, reach the earlier assumption.
   for (let round = 0; round < 2; round++) tighten(assumptions, translator);
   return world.inputs.map((input) => bounds(termOf("item" in input ? input.length : input)));

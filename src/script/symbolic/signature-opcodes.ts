@@ -4,7 +4,7 @@ import { all, any, atLeast, between, equal, implies } from "../algebra/operation
 import { bounds, constant, ONE, valueOf, ZERO, type Term } from "../algebra/term.ts";
 import type { Failure } from "../bitcoin/failures.ts";
 import { MAX_MULTISIG_KEYS, MAX_OPCODES, SCHNORR_KEY_BYTES } from "../bitcoin/rules.ts";
-import type { Evidence } from "./evidence.ts";
+import { alternatives, type Evidence } from "./evidence.ts";
 import { asBytes, isEmpty, numberItem, type Item } from "./items.ts";
 import { operand } from "./number-opcodes.ts";
 import type { Path } from "./path.ts";
@@ -12,16 +12,17 @@ import type { Path } from "./path.ts";
 /** Whether the signature is valid. Notes the signer on the inputs where it is looked at. */
 function examine(path: Path, evidence: Evidence, signature: Item, key: Item, examined: Term): Term {
   const valid = path.world.isValidSignature(signature, key, path.separator);
-  evidence.signers.push({ condition: all([path.condition, examined, valid]), item: key });
+  evidence.signers.push(...alternatives(key, all([path.condition, examined, valid])));
   return valid;
 }
 
 export function checkSignature(path: Path, evidence: Evidence, signature: Item, key: Item): Term {
-  const valid = examine(path, evidence, signature, key, ONE);
-  if (path.world.set !== "tapscript") return valid;
+  if (path.world.set !== "tapscript") return examine(path, evidence, signature, key, ONE);
   path.require(not(isEmpty(key)), "TAPSCRIPT_EMPTY_PUBKEY");
   const given = not(isEmpty(signature));
-  path.require(implies(all([given, equal(asBytes(key).length, constant(SCHNORR_KEY_BYTES))]), valid), "SCHNORR_SIG");
+  const mustBeValid = all([given, equal(asBytes(key).length, constant(SCHNORR_KEY_BYTES))]);
+  path.require(implies(mustBeValid, path.world.isValidSignature(signature, key, path.separator)), "SCHNORR_SIG");
+  evidence.signers.push(...alternatives(key, all([path.condition, mustBeValid])));
   return given;
 }
 

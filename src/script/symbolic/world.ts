@@ -37,7 +37,7 @@ export interface KnownDigest {
 
 /** The symbolic side of a scenario: inputs, witness, transaction, hashes and signatures. */
 export class World {
-  readonly store = new Store();
+  readonly store: Store;
   readonly set: RuleSet;
   /** One for each of the program's inputs. */
   readonly inputs: readonly (Atom | Unknown)[];
@@ -52,7 +52,8 @@ export class World {
   hashesUnknowns = false;
 
   /** `ranges` has one for each input. */
-  constructor(program: Program, set: RuleSet, ranges: readonly Interval[]) {
+  constructor(program: Program, set: RuleSet, ranges: readonly Interval[], store: Store = new Store()) {
+    this.store = store;
     this.set = set;
     this.inputs = program.inputs.map(({ type }, index) =>
       type === "integer" ? this.store.variable(ranges[index]!) : this.#unknown(ranges[index]!),

@@ -1,4 +1,4 @@
-import type { Source, Span } from "../../diagnostics/source.ts";
+import { positionAt, type Source, type Span } from "../../diagnostics/source.ts";
 import type { HashName } from "../bitcoin/hashes.ts";
 import type { Instruction } from "../bitcoin/opcodes.ts";
 import type { Transaction } from "../bitcoin/timelocks.ts";
@@ -93,6 +93,10 @@ export interface Program {
   readonly preconditions: readonly Check[];
   /** The byte strings written in the specification. */
   readonly strings: readonly Uint8Array[];
+}
+
+export function lineOf({ source, start }: Step): number {
+  return positionAt(source, start).line;
 }
 
 export function isCheck(step: Step): step is Check {
