@@ -1,7 +1,9 @@
 import { z } from "zod";
 
 const count = z.number().int().nonnegative();
-const hashes = z.record(z.string());
+const wovenFile = z
+  .string()
+  .regex(/^(?:(?!\.\.\/)[^/\\]+\/)*[^/\\]+\.sol$/, "not a Solidity file in the output folder");
 const field = z.object({ cell: count, offset: count.max(255), width: count.max(256) });
 const hop = z.object({ offset: count, key: count, stride: count.optional() });
 const cell = z.object({
@@ -23,22 +25,28 @@ const automatonLayout = z.object({
 });
 
 /** Checks the parts that later weaves rely on. The descriptions are written anew whenever an input changes. */
-export const manifestSchema = z.object({
-  formatVersion: z.literal(1),
-  contracts: z.record(
-    z.object({
-      wovenName: z.string(),
-      source: z.string(),
-      output: z.string(),
-      recipe: z.string(),
-      inputs: hashes,
-      outputs: hashes,
-      entryPoints: z.array(z.unknown()),
-      automata: z.array(z.unknown()),
-      explanation: z.array(z.string()),
-    }),
-  ),
-  layouts: z.record(
-    z.object({ upgradeable: z.boolean(), automata: z.record(automatonLayout), declarations: z.record(z.string()) }),
-  ),
-});
+export const manifestSchema = z
+  .object({
+    formatVersion: z.literal(1),
+    contracts: z.record(
+      z.object({
+        wovenName: z.string(),
+        source: z.string(),
+        output: z.string(),
+        recipe: z.string(),
+        inputs: z.record(z.string()),
+        outputs: z.record(wovenFile, z.string()),
+        warnings: z.array(z.object({ severity: z.literal("warning"), code: z.string(), message: z.string() })),
+        entryPoints: z.array(z.unknown()),
+        automata: z.array(z.unknown()),
+        explanation: z.array(z.string()),
+      }),
+    ),
+    layouts: z.record(
+      z.object({ upgradeable: z.boolean(), automata: z.record(automatonLayout), declarations: z.record(z.string()) }),
+    ),
+  })
+  .refine(({ contracts, layouts }) => Object.keys(contracts).every((name) => name in layouts), {
+    path: ["layouts"],
+    message: "a woven contract has no layout",
+  });

@@ -1,17 +1,21 @@
 import stringify from "json-stringify-pretty-compact";
-import { error, InputError } from "../diagnostics/diagnostic.ts";
+import { error, InputError, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { ContractDescription } from "../weave/description.ts";
 import type { ContractLayout } from "../weave/place/layout.ts";
+import type { Project } from "./project.ts";
 
 export const MANIFEST_FILE = "weft-manifest.json";
 export const FORMAT_VERSION = 1;
 
 export interface ContractRecord extends ContractDescription {
-  /** A hash of everything but Solidity files that the output depends on: specs, settings and Weft's version. */
+  /** A hash of what the output depends on besides files, such as compiler settings and Weft's version. */
   readonly recipe: string;
-  /** Hashes by path. */
+  /** Hashes of specs and Solidity, by path. */
   readonly inputs: Readonly<Record<string, string>>;
+  /** Hashes by path within the output folder. These are the only files that Weft may replace or delete. */
   readonly outputs: Readonly<Record<string, string>>;
+  /** Kept so that a run which weaves nothing still shows them. */
+  readonly warnings: readonly Diagnostic[];
 }
 
 /** Both tables go by the original contract's name. */
@@ -48,4 +52,19 @@ export async function parseManifest(text: string, file: string): Promise<Manifes
 
 export function formatManifest(manifest: Manifest): string {
   return `${stringify(manifest, { maxLength: 160 })}\n`;
+}
+
+export function manifestPath(outputDirectory: string): string {
+  return `${outputDirectory}/${MANIFEST_FILE}`;
+}
+
+/** Empty if nothing has been woven. */
+export async function readManifest(project: Pick<Project, "outputDirectory" | "read">): Promise<Manifest> {
+  const path = manifestPath(project.outputDirectory);
+  const text = project.read(path);
+  return text === undefined ? EMPTY_MANIFEST : parseManifest(text, path);
+}
+
+export function outputPathsOf({ outputs }: ContractRecord, outputDirectory: string): string[] {
+  return Object.keys(outputs).map((file) => `${outputDirectory}/${file}`);
 }

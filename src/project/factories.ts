@@ -1,0 +1,69 @@
+import { warning, type Diagnostic } from "../diagnostics/diagnostic.ts";
+import type { Source } from "../diagnostics/source.ts";
+import { wovenName } from "../weave/names.ts";
+import { declarationOf, outlineOf, type Creation } from "./outline.ts";
+import type { Target } from "./targets.ts";
+
+/* Contracts that say `new X` of a monitored X. */
+
+function unaliased(file: Source, name: string): string {
+  return outlineOf(file).aliases.get(name) ?? name;
+}
+
+/** The contract and all its bases. */
+function lineageOf({ name, compilation }: Target): Set<string> {
+  const lineage = new Set([name]);
+  for (const contract of lineage) {
+    for (const file of compilation.files.values()) {
+      for (const base of declarationOf(file, contract)?.bases ?? []) lineage.add(unaliased(file, base));
+    }
+  }
+  return lineage;
+}
+
+function creationsIn(files: Iterable<Source>, targets: readonly Target[]): (Creation & { target: Target })[] {
+  return [...files]
+    .filter(({ text }) => /\bnew\b/.test(text) && targets.some(({ name }) => text.includes(name)))
+    .flatMap((file) =>
+      outlineOf(file).creations.flatMap((creation) => {
+        const target = targets.find(({ name }) => name === unaliased(file, creation.created.text));
+        return target ? [{ ...creation, target }] : [];
+      }),
+    );
+}
+
+/** Each target with those that it creates, directly or not. A created contract comes before its factory. */
+export function inCreationOrder(targets: readonly Target[]): Map<Target, Set<Target>> {
+  const ordered = new Map<Target, Set<Target>>();
+  const entered = new Set<Target>();
+  function visit(factory: Target): void {
+    if (entered.has(factory)) return;
+    entered.add(factory);
+    const created = new Set<Target>();
+    for (const { creator, target } of creationsIn(factory.compilation.files.values(), targets)) {
+      if (creator === undefined || !lineageOf(factory).has(creator)) continue;
+      visit(target);
+      // Otherwise creation is circular, which solc reports.
+      if (ordered.has(target)) for (const other of [...ordered.get(target)!, target]) created.add(other);
+    }
+    ordered.set(factory, created);
+  }
+  targets.forEach(visit);
+  return ordered;
+}
+
+export function unwovenFactories(sources: readonly Source[], targets: readonly Target[]): Diagnostic[] {
+  const creations = creationsIn(sources, targets);
+  const woven = new Set(creations.length === 0 ? [] : targets.flatMap((target) => [...lineageOf(target)]));
+  return creations
+    .filter(({ creator }) => creator === undefined || !woven.has(creator))
+    .map(({ created, creator = "this function", target: { name } }) => {
+      const hint = `create ${wovenName(name)} here, or monitor the contract that creates it: an empty block will do`;
+      return warning(
+        "unmonitored-creation",
+        `${creator} creates the original ${name}, which has no monitor`,
+        created,
+        hint,
+      );
+    });
+}
