@@ -1,4 +1,5 @@
-// Compares the checker with the naive oracles: node scripts/bitml/random-cases.ts [cases] [first seed] [game|toolchain]
+// Compares the checker with the naive oracles: node scripts/bitml/random-cases.ts [cases] [first seed] [kind]
+// The kind is game (the default), toolchain or larger.
 import { compareWithOracle } from "../../test/bitml/support/differential.ts";
 
 /** The oracle skips a case with more positions than this. Skipped cases do not count. */

@@ -16,7 +16,8 @@ export class Budget {
   readonly #megabytes: number;
   readonly #deadline: number;
   #heapAtStart: number | undefined;
-  #steps = 0;
+  #spent = 0;
+  #nextCheck = STEPS_BETWEEN_CHECKS;
 
   constructor(seconds: number, megabytes: number) {
     this.#seconds = seconds;
@@ -24,10 +25,15 @@ export class Budget {
     this.#deadline = performance.now() + seconds * 1000;
   }
 
+  /** A measure of the work so far that, unlike time, is the same on every machine. */
+  get spent(): number {
+    return this.#spent;
+  }
+
   spend(steps = 1): void {
-    this.#steps += steps;
-    if (this.#steps < STEPS_BETWEEN_CHECKS) return;
-    this.#steps = 0;
+    this.#spent += steps;
+    if (this.#spent < this.#nextCheck) return;
+    this.#nextCheck = this.#spent + STEPS_BETWEEN_CHECKS;
     if (performance.now() > this.#deadline) throw new LimitReached(`the time limit of ${this.#seconds} s was reached`);
     const { used_heap_size: used, heap_size_limit: available } = getHeapStatistics();
     // What earlier queries left behind is not charged to this one, and may be collected while it runs.

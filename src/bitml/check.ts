@@ -32,7 +32,7 @@ export interface CheckOptions {
   readonly timeLimit?: number;
   /** Megabytes for each query. */
   readonly memoryLimit?: number;
-  /** The most plays of one strategy to replay. By default fewer for larger contracts. */
+  /** The most plays of one strategy to replay. By default, as many as a fixed amount of work allows. */
   readonly replays?: number;
   /** Drops the evidence for what holds once it is replayed. With hundreds of participants it fills much memory. */
   readonly brief?: boolean;
@@ -69,8 +69,6 @@ export interface Report {
 
 export const DEFAULT_TIME_LIMIT = 60;
 export const DEFAULT_MEMORY_LIMIT = 2048;
-/** Divided by the square of the participants, since each has her queries and each adds moves to every play. */
-const DEFAULT_REPLAYS = 800;
 
 interface Task {
   readonly query: string;
@@ -98,12 +96,11 @@ function tasksOf({ contract, queries }: LoadedContract, options: CheckOptions): 
       solve: (setting) => decideFileQuery(setting, query),
     }));
   }
-  const replays = options.replays ?? Math.ceil(DEFAULT_REPLAYS / contract.participants.length ** 2);
   const asked = formulas.map((text): [string, Question] => [text, parseQuestion(text, contract, "formula")]);
   return [...asked, ...(summary || asked.length === 0 ? summaryOf(contract) : [])].map(([query, question]) => ({
     query,
     line: lineOf(contract.span),
-    solve: (setting) => decide(setting, question, replays),
+    solve: (setting) => decide(setting, question, options.replays),
   }));
 }
 

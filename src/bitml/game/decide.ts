@@ -2,15 +2,16 @@ import type { Answer } from "../answer.ts";
 import { isTrueIn } from "../logic/observations.ts";
 import type { Formula, Quantifier, Question } from "../logic/formula.ts";
 import { canLiquidate, endsWith } from "../logic/named.ts";
-import { firstN } from "../model/bits.ts";
 import { initialState, openingMoves, revealsOf, applyMoves } from "../model/state.ts";
 import { cached } from "../model/tables.ts";
 import { actorOf, secretNamesOf } from "../evidence/words.ts";
 import { openWorld } from "../values/world.ts";
+import { openingWorld } from "./commitment.ts";
 import { explainFreeze, explainGame } from "./explain.ts";
 import { WON } from "./game.ts";
 import { findFreeze, liquidityOf, type Liquidity } from "./liquidity.ts";
 import { openMatch } from "./match.ts";
+import { guaranteeOf } from "./objective.ts";
 import { explore } from "./plays.ts";
 import type { Setting } from "./setting.ts";
 
@@ -18,7 +19,7 @@ import type { Setting } from "./setting.ts";
 const LIQUIDATION_REPLAYS = 4;
 
 /** Decides a question at the start of the game. At most `replays` plays of the evidence are replayed. */
-export function decide(setting: Setting, question: Question, replays: number): Answer {
+export function decide(setting: Setting, question: Question, replays: number | undefined): Answer {
   if (question.kind === "payout") {
     const { coalition, participant } = question;
     return play(setting, endsWith(setting.contract, coalition, participant, 0), replays, participant);
@@ -62,7 +63,9 @@ function conjunction(left: Answer, answerRight: () => Answer): Answer {
   return bound === undefined ? telling : { ...telling, bound };
 }
 
-function quantified(setting: Setting, quantifier: Quantifier, replays: number): Answer {
+function quantified(setting: Setting, quantifier: Quantifier, replays: number | undefined): Answer {
+  const guarantee = setting.reductions.has("outcomes") ? guaranteeOf(setting, quantifier) : undefined;
+  if (guarantee !== undefined) return play(setting, guarantee, replays);
   const liquidity = setting.reductions.has("liquidity") ? liquidityOf(setting, quantifier) : undefined;
   if (liquidity === undefined) return play(setting, quantifier, replays);
   const freeze = findFreeze(setting, liquidity);
@@ -70,10 +73,11 @@ function quantified(setting: Setting, quantifier: Quantifier, replays: number): 
   return { holds: true, ...liquidating(setting, liquidity, replays) };
 }
 
-function play(setting: Setting, quantifier: Quantifier, replays: number, payee?: number): Answer {
+function play(setting: Setting, quantifier: Quantifier, replays: number | undefined, payee?: number): Answer {
   const { contract } = setting;
   const { match, game } = openMatch(setting, quantifier, payee);
-  const start = match.rounds.proved(() => game.start(initialState(contract), openWorld(contract)));
+  const world = openingWorld(setting, game.plan, match.values);
+  const start = match.rounds.proved(() => game.start(initialState(contract), world));
   const score = match.rounds.proved(() => game.score(start));
   const holds = payee !== undefined || score === WON;
   const bounded = match.bounded | match.signalledValues;
@@ -91,15 +95,14 @@ function play(setting: Setting, quantifier: Quantifier, replays: number, payee?:
 }
 
 /** How the coalition ends a liquid contract, from a start that meets the assumptions. */
-function liquidating(setting: Setting, { coalition, revealed }: Liquidity, replays: number): Partial<Answer> {
+function liquidating(setting: Setting, { coalition, revealed }: Liquidity, replays = Infinity): Partial<Answer> {
   const { contract } = setting;
   const claim = canLiquidate(contract, coalition);
   const { match, game } = openMatch(setting, claim);
   const opening = [...openingMoves(contract, 0n), ...revealsOf(contract, revealed)];
-  const [committed] = game.moves.commitments(openWorld(contract), firstN(contract.secrets.length));
-  const [world] = match.values.assign(committed!, revealed, -1n);
+  const world = match.values.assignAny(openWorld(contract), game.plan.fixed | revealed);
   const state = applyMoves(contract, initialState(contract), opening);
-  const start = game.start(state, world!);
+  const start = game.start(state, world);
   const exploration = explore(match, game, start, opening, Math.min(replays, LIQUIDATION_REPLAYS));
   const { evidence, referee } = explainGame(match, game, claim, true, {
     ...exploration,

@@ -1,24 +1,48 @@
-import { underAlways, underEventually, type Formula } from "../logic/formula.ts";
+import { conjunctsOf, not, underAlways, underEventually, type Formula, type Quantifier } from "../logic/formula.ts";
+import { endsWith } from "../logic/named.ts";
 import type { Satoshi } from "../model/amount.ts";
 import { indicesOf, isSubset, type Bits } from "../model/bits.ts";
 import { needsNoInput, type Branch, type Contract, type Node } from "../model/contract.ts";
+import type { Setting } from "./setting.ts";
 
-/** A goal that depends only on how the contract ends: no contract is left, or a participant has enough. */
+/** A goal that depends only on how the contract ends: no contract is left, a participant has enough, or both. */
 export type Goal =
   | { readonly kind: "liquidation" }
-  | { readonly kind: "payout"; readonly participant: number; readonly atLeast: number };
+  | { readonly kind: "payout"; readonly participant: number; readonly atLeast: number; readonly liquidates: boolean };
 
 /** The goal that the path formula amounts to once the contract has started, if there is one. */
 export function goalOf(contract: Contract, path: Formula): Goal | undefined {
   const atEnd = underAlways(underEventually(path)) ?? underEventually(underAlways(path));
   const target = atEnd ?? underEventually(path);
-  if (target?.kind !== "atom") return undefined;
-  const { atom } = target;
-  if (atom.kind === "liquidated") return { kind: "liquidation" };
-  if (atom.kind !== "total" || (atom.comparison !== ">=" && atom.comparison !== ">")) return undefined;
+  if (target === undefined) return undefined;
+  const atoms = conjunctsOf(target).map((part) => (part.kind === "atom" ? part.atom : undefined));
+  const liquidates = atoms.some((atom) => atom?.kind === "liquidated");
+  const rest = atoms.filter((atom) => atom?.kind !== "liquidated" && atom?.kind !== "initialized");
+  if (rest.length === 0) return liquidates ? { kind: "liquidation" } : undefined;
+  const atom = rest.length === 1 ? rest[0] : undefined;
+  if (atom?.kind !== "total" || (atom.comparison !== ">=" && atom.comparison !== ">")) return undefined;
   // With a volatile deposit a total can fall again, and then reaching it is easier than ending with it.
   if (atEnd === undefined && contract.volatile.some(({ owner }) => owner === atom.participant)) return undefined;
-  return { kind: "payout", participant: atom.participant, atLeast: atom.amount + (atom.comparison === ">" ? 1 : 0) };
+  const atLeast = atom.amount + (atom.comparison === ">" ? 1 : 0);
+  return { kind: "payout", participant: atom.participant, atLeast, liquidates };
+}
+
+/**
+ * Restates `<<A>> G (initialized -> <<A>> F enough)` as `<<A>> F G enough`. They agree when the contract must start and
+ * only its end counts: a strategy that gets enough is, all along the way, a way to get enough.
+ */
+export function guaranteeOf(
+  { contract, stipulation }: Setting,
+  { coalition, path }: Quantifier,
+): Quantifier | undefined {
+  const invariant = underAlways(path);
+  const [premise, negated, ...more] = invariant === undefined ? [] : conjunctsOf(not(invariant));
+  if (premise?.kind !== "atom" || premise.atom.kind !== "initialized" || negated === undefined) return undefined;
+  const ability = not(negated);
+  if (more.length > 0 || ability.kind !== "can" || ability.coalition !== coalition) return undefined;
+  const goal = goalOf(contract, ability.path);
+  if (goal?.kind !== "payout" || goal.liquidates || stipulation === "optional") return undefined;
+  return indicesOf(coalition).length === 1 ? endsWith(contract, coalition, goal.participant, goal.atLeast) : undefined;
 }
 
 export interface Range {
@@ -52,7 +76,7 @@ export function aftermathOf(nodes: readonly Node[]): Aftermath {
 
 /** Scores what happens to contracts, so that a goal is met when the sum is high enough. */
 export class Objective {
-  /** The score of a contract that never ends. */
+  /** The score of a contract that never ends. If the goal forbids that, no payment makes up for it. */
   readonly frozen: number;
   readonly #contract: Contract;
   readonly #payee: number | undefined;
@@ -65,7 +89,8 @@ export class Objective {
    * `willing` is sure to be taken in the end; if they are undefined, nobody need take any branch.
    */
   constructor(contract: Contract, goal: Goal, charged: Bits, willing: Bits | undefined) {
-    this.frozen = goal.kind === "liquidation" ? -1 : 0;
+    const money = contract.volatile.reduce((sum, { amount }) => sum + amount, contract.root.balance);
+    this.frozen = goal.kind === "liquidation" ? -1 : goal.liquidates ? -1 - money : 0;
     this.#contract = contract;
     this.#payee = goal.kind === "payout" ? goal.participant : undefined;
     this.#charged = charged;

@@ -15,13 +15,16 @@ export interface Line {
   readonly decisive: number;
 }
 
+/** A step without the state it leads to, which would be too much to keep for every option. */
+export type Deed = Pick<Step, "moves" | "belief" | "aim">;
+
 /** What the coalition's strategy does in one position. */
 export interface Decision {
   readonly state: State;
   readonly world: World;
-  readonly options: readonly Step[];
+  readonly options: readonly Deed[];
   /** Undefined if it rests. */
-  readonly chosen: Step | undefined;
+  readonly chosen: Deed | undefined;
 }
 
 export interface Exploration {
@@ -39,13 +42,18 @@ interface Fork {
   readonly after: number;
 }
 
+/** The work spent on replays by default. It is divided by the square of the participants, who each have queries. */
+const REPLAY_STEPS = 200_000;
+/** How many of the opponents' actions are tried, when waiting would serve them as well. */
+const ACTIONS_TRIED = 16;
+
 /** Reads the winner's strategy off the scores, and plays it against the loser's options in turn. */
 export function explore(
   match: Match,
   game: Game,
   start: Position,
   opening: readonly Move[],
-  most: number,
+  most: number | undefined,
 ): Exploration {
   const { rounds, deadlines, setting } = match;
   const scoreAfter = (step: Step): number => rounds.proved(() => game.score(game.arrive(step)));
@@ -54,6 +62,7 @@ export function explore(
   const visited = new Set<string>();
   const forks: Fork[] = [];
   const decisions: Decision[] = [];
+  const allowance = setting.budget.spent + REPLAY_STEPS / setting.contract.participants.length ** 2;
 
   /** Of equally good steps, one that gives money away comes last, after resting. */
   function winningStep(own: readonly Step[], score: number, resting: number | undefined): Step | undefined {
@@ -71,7 +80,9 @@ export function explore(
   /** Opponents who can keep a payout down by acting do so, rather than leave it to a race after the deadline. */
   function opposingStep(position: Position, score: number): Step | undefined {
     let waiting: Step | undefined;
+    let tried = 0;
     for (const step of game.moves.opposing(position)) {
+      if (waiting !== undefined && ++tried > ACTIONS_TRIED) break;
       if (scoreAfter(step) > score) continue;
       if (!Number.isFinite(score) || step.aim !== undefined) return step;
       waiting ??= step;
@@ -96,7 +107,8 @@ export function explore(
     if (!isNew) return chosen;
 
     if (won && own.length > 0) {
-      decisions.push({ state: position.state, world: position.belief[0]!.world, options: own, chosen: intended });
+      const options = own.map(({ moves: made, belief, aim }) => ({ moves: made, belief, aim }));
+      decisions.push({ state: position.state, world: position.belief[0]!.world, options, chosen: intended });
     }
     const fork = (steps: Iterable<Step>): number => forks.push({ steps, line: moves, after: moves.length });
     if (won) fork(game.moves.opposing(position));
@@ -134,10 +146,10 @@ export function explore(
     const waits = deadlines.filter((until) => until > state.height).map((until): Move => ({ kind: "wait", until }));
     if (state.started || stipulation === "optional")
       return { moves: [...moves, ...waits], world: reached, decisive: moves.length };
-    const [world] = game.moves.commitments(reached, game.moves.uncommittedSecrets(state));
+    const world = match.values.assignAny(reached, game.moves.uncommittedSecrets(state) & game.plan.fixed);
     const duties = openingMoves(contract, state.committed);
     const rest = stipulation === "immediate" ? [...duties, ...waits] : [...waits, ...duties];
-    return { moves: [...moves, ...rest], world: world!, decisive: moves.length };
+    return { moves: [...moves, ...rest], world, decisive: moves.length };
   }
 
   const lines = [follow(start, [...opening])];
@@ -145,7 +157,8 @@ export function explore(
     for (const step of steps) {
       const position = arrive(step);
       if (visited.has(game.keyOf(position))) continue;
-      if (lines.length >= most) return { lines, decisions, complete: false };
+      const enough = most === undefined ? setting.budget.spent > allowance : lines.length >= most;
+      if (enough) return { lines, decisions, complete: false };
       lines.push(follow(position, [...line.slice(0, after), ...step.moves]));
     }
   }

@@ -14,6 +14,8 @@ export const REDUCTIONS = [
   "projection",
   /** Pay out at once what is certain and unseen. */
   "forcedSubtrees",
+  /** Stop where no run can change the formula's truth any more. */
+  "foresight",
   /** Play one round between timeouts when the formula has no nested quantifier. */
   "singleRound",
   /** Solve goals that depend only on how the contract ends as a game over numbers. */

@@ -5,13 +5,12 @@ import { secretsOf, type Contract } from "../model/contract.ts";
 import type { State } from "../model/state.ts";
 import { countUpTo, distinct } from "../model/tables.ts";
 import { commitmentsOf } from "../values/world.ts";
-import type { Step } from "./moves.ts";
-import type { Decision } from "./plays.ts";
+import type { Decision, Deed } from "./plays.ts";
 
 const WAIT = "wait";
 
 /** The same words for unlocking a branch and for taking it, so that one rule covers both. */
-function actionOf(contract: Contract, members: Bits, state: State, step: Step | undefined): string {
+function actionOf(contract: Contract, members: Bits, state: State, step: Deed | undefined): string {
   if (step?.aim !== undefined) {
     const { node, branch } = step.aim;
     if (node.certain) return `${actorOf(contract, members)} collects any payment that is already certain`;

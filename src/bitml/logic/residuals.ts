@@ -1,5 +1,6 @@
 import type { Budget } from "../budget.ts";
 import { cached } from "../model/tables.ts";
+import type { Fate } from "./foresight.ts";
 import { partsOf, type Formula, type Leaf } from "./formula.ts";
 
 /**
@@ -59,6 +60,19 @@ export class Residuals {
       });
     };
     return substitute(residual);
+  }
+
+  /** Whether the residual is met or broken on every run from here, as far as the fates of its parts show. */
+  fate(residual: Residual, fateOf: (formula: Formula) => Fate): Fate {
+    const reachable = new Set([residual]);
+    for (const node of reachable) {
+      if (node <= MET) continue;
+      const { variable, low, high } = this.#decisions[node]!;
+      const fate = fateOf(this.#temporals[variable]!);
+      if (fate !== true) reachable.add(low);
+      if (fate !== false) reachable.add(high);
+    }
+    return reachable.has(MET) && reachable.has(BROKEN) ? undefined : reachable.has(MET);
   }
 
   /** Whether the residual is met if the state never changes again. Then `X φ` and `χ U φ` both mean φ. */

@@ -81,6 +81,11 @@ export function needsNoInput(branch: Branch): boolean {
   return branch.secrets === 0n && branch.deposits === 0n && branch.predicate === undefined;
 }
 
+/** Whether anyone can take the branch at any time. */
+export function isUnconditional(branch: Branch): boolean {
+  return branch.signers === 0n && branch.after === 0 && needsNoInput(branch);
+}
+
 /** The branch with all its signers, whatever authorisations the node has collected. */
 export function writtenBranch(node: Node, index: number): Branch {
   return (node.written ?? node).branches[index]!;

@@ -1,7 +1,7 @@
 import { LIMITS } from "../limits.ts";
 import { formatBitcoin, type Satoshi } from "../model/amount.ts";
 import { bit, bitsKey, bitsOf, indicesOf, type Bits } from "../model/bits.ts";
-import { needsNoInput, type Branch, type Node } from "../model/contract.ts";
+import { isUnconditional, type Branch, type Node } from "../model/contract.ts";
 import { constraintsOf, type Constraint } from "../model/predicate.ts";
 import { cached, Interner, sortedSet } from "../model/tables.ts";
 import * as forms from "./forms.ts";
@@ -201,7 +201,5 @@ function assemble(shape: number, balance: Satoshi, branches: readonly Branch[], 
 }
 
 function isCertain(branch: Branch): boolean {
-  return (
-    branch.signers === 0n && branch.after === 0 && needsNoInput(branch) && branch.next.every((child) => child.certain)
-  );
+  return isUnconditional(branch) && branch.next.every((child) => child.certain);
 }

@@ -1,5 +1,5 @@
 import type { Budget } from "../budget.ts";
-import { bitsKey, bitsOf, connected, has, indicesOf, unionOf, type Bits } from "../model/bits.ts";
+import { bit, bitsKey, bitsOf, connected, has, indicesOf, unionOf, type Bits } from "../model/bits.ts";
 import type { Constraint } from "../model/predicate.ts";
 import { cached, distinct } from "../model/tables.ts";
 import { ArithmeticSpace } from "./arithmetic-space.ts";
@@ -52,6 +52,7 @@ export class SecretValues {
   /** The ways to give the open ones among `secrets` values. Only `relevant` secrets bear on what is distinct. */
   assign(world: World, secrets: Bits, relevant: Bits): World[] {
     let worlds = [world];
+    let merges = false;
     for (const secret of indicesOf(secrets & this.#mentioned)) {
       if (world.values[secret] !== OPEN) continue;
       worlds = worlds.flatMap(({ invalid, values }) => {
@@ -59,8 +60,16 @@ export class SecretValues {
         this.#budget.spend(choices.length);
         return choices.map((value) => ({ invalid, values: values.with(secret, value) }));
       });
+      // Different types can grow into the same one, and the last step leaves only what the predicates tell apart.
+      if (merges) worlds = distinct(worlds, (each) => this.keyOf(each, relevant | secrets));
+      merges = worlds.length > 1;
     }
     return worlds;
+  }
+
+  /** One of the ways that `assign` gives, at the cost of one. */
+  assignAny(world: World, secrets: Bits): World {
+    return indicesOf(secrets).reduce((partial, secret) => this.assign(partial, bit(secret), -1n)[0]!, world);
   }
 
   /** Equal for worlds that play alike, as far as the `relevant` secrets go. */

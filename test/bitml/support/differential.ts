@@ -1,7 +1,7 @@
 import { checkBitml, REDUCTIONS } from "../../../src/bitml/index.ts";
 import { oracleVerdict } from "./game-oracle.ts";
 import { TooLarge } from "./literal-rules.ts";
-import { NAMES, printContract, randomContract, randomOf } from "./random-contract.ts";
+import { NAMES, printContract, randomContract, randomOf, upTo } from "./random-contract.ts";
 import {
   alternatingFormula,
   can,
@@ -12,6 +12,8 @@ import {
   unary,
 } from "./random-formula.ts";
 import { randomFileQuery, toolchainVerdict } from "./toolchain-oracle.ts";
+
+const LARGER_CASE_SECONDS = 0.3;
 
 /** The greatest whole amount that the oracle lets the participant end with. */
 function oraclePayout(contract, participant, semantics, mostPositions) {
@@ -27,11 +29,13 @@ function oraclePayout(contract, participant, semantics, mostPositions) {
   return amount;
 }
 
+const randomSemantics = (random) => ({
+  knowledge: random.pick(["mutual", "mutual", "pooled", "perfect"]),
+  stipulation: random.pick(["immediate", "immediate", "immediate", "eventual", "optional"]),
+});
+
 function gameCase(random, mostPositions) {
-  const semantics = {
-    knowledge: random.pick(["mutual", "mutual", "pooled", "perfect"]),
-    stipulation: random.pick(["immediate", "immediate", "immediate", "eventual", "optional"]),
-  };
+  const semantics = randomSemantics(random);
   const style = random.below(20);
   let contract;
   let formula;
@@ -75,7 +79,23 @@ function toolchainCase(random, mostPositions) {
   };
 }
 
-const CASE_KINDS = { game: gameCase, toolchain: toolchainCase };
+/** Beyond the oracle, with up to four secrets and arithmetic. The search with hardly a reduction stands in for it. */
+function largerCase(random) {
+  const participants = 2 + random.below(2);
+  const owners = upTo(3 + random.below(2)).map(() => random.below(participants));
+  const arithmetic = random.chance(0.3);
+  const contract = randomContract(random, { size: 9, participants, owners, arithmetic });
+  const payout = `payout(${NAMES[random.below(participants)]})`;
+  const formula = random.chance(0.3) ? payout : printFormula(randomFormula(random, contract));
+  const [text, options] = [printContract(contract), { ...randomSemantics(random), formulas: [formula] }];
+  const withoutReductions = REDUCTIONS.filter((reduction) => !arithmetic || reduction !== "lazySecrets");
+  const plain = { ...options, withoutReductions, replays: 1, timeLimit: LARGER_CASE_SECONDS };
+  const [result] = checkBitml({ path: "random.rkt", text }, plain).results;
+  if (result.bounded !== undefined || result.detail?.includes("time limit")) throw new TooLarge();
+  return { text, options, expected: result.verdict === "holds", payout: result.payout };
+}
+
+const CASE_KINDS = { game: gameCase, toolchain: toolchainCase, larger: largerCase };
 
 /**
  * Compares the checker with an oracle on one random case: with every reduction on, with every one off, and with a
@@ -95,7 +115,7 @@ export function compareWithOracle(kind, seed, mostPositions) {
   let outcome = verdict;
   for (const withoutReductions of [[], REDUCTIONS, REDUCTIONS.filter(() => random.chance(0.5))]) {
     const [result] = checkBitml({ path: "random.rkt", text }, { ...options, withoutReductions, replays: 4 }).results;
-    if (result.bounded !== undefined) outcome = "bounded";
+    if (result.bounded !== undefined) outcome = withoutReductions.length === 0 ? "bounded" : outcome;
     else if (result.verdict !== verdict || result.payout !== payout) {
       const found = `${result.verdict} ${result.payout ?? ""} ${result.detail ?? ""}`;
       const settings = JSON.stringify({ ...options, withoutReductions });

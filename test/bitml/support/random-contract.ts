@@ -1,7 +1,7 @@
 // Small random contracts as plain data. The checker reads their text; the oracles read the data.
 
 export const NAMES = ["A", "B", "C"];
-export const SECRETS = ["a", "b"];
+export const SECRETS = ["a", "b", "c", "d"];
 export const DEPOSITS = ["x", "y"];
 
 /** Mulberry32, so that a case is known by its seed. */
@@ -26,9 +26,10 @@ export function randomOf(seed) {
 export const upTo = (count) => Array.from({ length: count }, (_, index) => index);
 
 /** `values` is how many naturals it takes to tell every case apart. */
-function randomPredicate(random, secrets) {
+function randomPredicate(random, secrets, arithmetic) {
   const one = random.pick(secrets);
-  const name = SECRETS[one];
+  const other = random.pick(secrets.filter((secret) => secret !== one));
+  const [name, second] = [SECRETS[one], SECRETS[other]];
   const single = [
     { text: `(= ${name} 0)`, test: (values) => values[one] === 0, values: 2 },
     { text: `(!= ${name} 0)`, test: (values) => values[one] !== 0, values: 2 },
@@ -36,11 +37,18 @@ function randomPredicate(random, secrets) {
     { text: `(between ${name} 0 1)`, test: (values) => values[one] <= 1, values: 3 },
   ];
   const linked = [
-    { text: "(= a b)", test: ([a, b]) => a === b, linked: true, values: 1 },
-    { text: "(!= b a)", test: ([a, b]) => a !== b, linked: true, values: 1 },
-    { text: "(or (= a b) (= b 0))", test: ([a, b]) => a === b || b === 0, linked: true, values: 2 },
+    { text: `(= ${name} ${second})`, test: (values) => values[one] === values[other], linked: true, values: 1 },
+    { text: `(!= ${name} ${second})`, test: (values) => values[one] !== values[other], linked: true, values: 1 },
+    {
+      text: `(or (= ${name} ${second}) (= ${second} 0))`,
+      test: (values) => values[one] === values[other] || values[other] === 0,
+      linked: true,
+      values: 2,
+    },
+    // No range is enough for these, so the oracles never get them.
+    ...(arithmetic ? [{ text: `(< ${name} ${second})` }, { text: `(= (+ ${name} ${second}) 1)` }] : []),
   ];
-  return random.pick(secrets.length === 2 && random.chance(0.7) ? linked : single);
+  return random.pick(secrets.length > 1 && random.chance(0.7) ? linked : single);
 }
 
 /** `given` fixes some of what is otherwise random. */
@@ -70,9 +78,10 @@ export function randomContract(random, given = {}) {
       const share = 1 + random.below(balance - 1);
       return { ...guards, next: [node(share), node(balance - share)] };
     }
-    const secrets = random.subset(owners.length, 0.7);
+    const secrets = random.subset(owners.length, owners.length > 2 ? 0.35 : 0.7);
     const deposits = random.subset(volatile.length, 0.5);
-    const predicate = secrets.length > 0 && random.chance(0.5) ? randomPredicate(random, secrets) : undefined;
+    const predicate =
+      secrets.length > 0 && random.chance(0.5) ? randomPredicate(random, secrets, given.arithmetic) : undefined;
     if (predicate) predicates.push(predicate);
     return { ...guards, secrets, deposits, predicate, next: [node(balance + deposits.length)] };
   }
@@ -86,7 +95,13 @@ export function randomContract(random, given = {}) {
     return made;
   }
 
-  const root = node(stakes.reduce((sum, stake) => sum + stake));
+  function sideBySide(balance) {
+    const parts = { signers: [], after: 0, secrets: [], deposits: [], next: [node(1), node(balance - 1)] };
+    return { id: -1, balance, branches: [parts] };
+  }
+
+  const balance = stakes.reduce((sum, stake) => sum + stake);
+  const root = !guarded && balance > 1 && random.chance(0.15) ? sideBySide(balance) : node(balance);
   const values = Math.max(1, ...predicates.map((each) => each.values)) + Number(predicates.some((each) => each.linked));
   const timeouts = nodes.flatMap(({ branches }) => branches.map(({ after }) => after)).filter((after) => after > 0);
   return { participants, owners, volatile, stakes, root, nodes, values, timeouts };

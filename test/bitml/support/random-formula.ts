@@ -45,15 +45,25 @@ export function randomFormula(random, { participants, owners, timeouts }) {
 
   // Half the formulas have the shapes that users write, which are also those with procedures of their own.
   function state(nesting) {
-    const ending = () => random.pick([{ op: "liquidated" }, paid()]);
+    const ending = () =>
+      random.pick([
+        { op: "liquidated" },
+        paid(),
+        binary("&", { op: random.pick(["liquidated", "initialized"]) }, paid()),
+      ]);
     const assumptions = () =>
       upTo(random.below(3))
         .filter(() => owners.length > 0)
         .map(() => ({ op: random.pick(["valid", "valid", "revealed"]), secret: random.below(owners.length) }))
         .reduce((left, right) => binary("&", left, right), { op: "initialized" });
-    const shape = random.below(10);
+    const shape = random.below(11);
     if (shape === 0) return can(coalition(), unary("F", ending()));
     if (shape === 1) return can(coalition(), unary("F", unary("G", paid())));
+    if (shape === 5 && nesting > 0) {
+      const members = coalition();
+      const goal = unary("F", random.chance(0.7) ? ending() : unary("G", paid()));
+      return can(members, unary("G", binary("->", { op: "initialized" }, can(members, goal))));
+    }
     if (shape < 5 && nesting > 0) {
       const ability = shape === 2 ? can(coalition(), unary("F", { op: "liquidated" })) : state(nesting - 1);
       const premise = shape === 4 ? binary("&", assumptions(), unary("!", atom())) : assumptions();
