@@ -25,6 +25,14 @@ export function readIfPresent(root: string, path: string): string | undefined {
   return statSync(file, { throwIfNoEntry: false })?.isFile() ? readText(file, path) : undefined;
 }
 
+/** What a user can choose outside Hardhat. Paths are absolute. */
+export interface Choices {
+  readonly specs?: string;
+  readonly output?: string;
+  readonly solc?: string;
+  readonly viaIr?: boolean;
+}
+
 /** Folders are absolute, or relative to the root. */
 export interface Folders {
   readonly root: string;
