@@ -98,6 +98,11 @@ export class Chain {
     await this.request("evm_setNextBlockTimestamp", this.time);
   }
 
+  async rewind() {
+    if (this.snapshot) await this.request("evm_revert", this.snapshot);
+    this.snapshot = await this.request("evm_snapshot");
+  }
+
   /** `{ reverted, output, logs }`. A call that reverts is not mined, nor is one with `dryRun`. */
   async send({ to, data, from = this.accounts[0], value = 0, dryRun = false }) {
     const transaction = { to, data, from, value: toQuantity(value), gas: GAS };
@@ -121,7 +126,7 @@ export class Chain {
   }
 
   /** `description` is a woven contract's record in the manifest, which names the parts of a violation. */
-  async deploy(artifact, args = [], { from = this.accounts[0], value = 0, description = undefined } = {}) {
+  async deploy(artifact, args = [], { from = this.accounts[0], value = 0, description } = {}) {
     const abi = new Interface(artifact.abi);
     const data = concat([artifact.bytecode, abi.encodeDeploy(args)]);
     const { contractAddress } = await this.#mine({ data, from, value: toQuantity(value), gas: GAS });
@@ -259,7 +264,10 @@ export class Twins {
     const description = manifest.contracts[name];
     const twin = new Twin(
       await this.original.deploy(originals[name], args, options),
-      await this.woven.deploy(description ? artifacts[name] : originals[name], args, { ...options, description }),
+      await this.woven.deploy(description ? artifacts[description.wovenName] : originals[name], args, {
+        ...options,
+        description,
+      }),
       originals[name].storageLayout,
     );
     this.deployed.push(twin);
@@ -268,6 +276,11 @@ export class Twins {
 
   async wait(seconds) {
     await Promise.all([this.original.wait(seconds), this.woven.wait(seconds)]);
+  }
+
+  /** The first call marks a point in history, and each later one goes back to it. */
+  async rewind() {
+    await Promise.all([this.original.rewind(), this.woven.rewind()]);
   }
 
   /** Compares every deployed contract. `keys` are where mappings are read. */

@@ -1,0 +1,230 @@
+/* The meaning of a spec, stated as directly as possible: one record for each instance, and no packing. */
+import { solidityPackedKeccak256 } from "ethers";
+import { evaluate, execute, holds, within } from "./interpreter.ts";
+import { copyOf, Revert, scalar, WORD, zero } from "./values.ts";
+
+const named = (names, values) => Object.fromEntries(names.map((name, index) => [name, values[index]]));
+
+function keyWord(key) {
+  if (key.length < 2) return key[0] ?? 0n;
+  return BigInt(solidityPackedKeccak256(["uint256[]"], [key]));
+}
+
+/** The indices that a write to `path` gives a pattern, if it is a write to the pattern or to something around it. */
+function matchWrite(pattern, path) {
+  const names = {};
+  for (const [depth, { isIndex, name }] of pattern.entries()) {
+    if (depth >= path.length && isIndex) return undefined;
+    if (isIndex) names[name] = scalar(WORD, path[depth]);
+    else if (depth < path.length && path[depth] !== name) return undefined;
+  }
+  return names;
+}
+
+/** The values of a transition's `old(...)`s. One that cannot be computed fails only if it is used. */
+function captureOlds(transition, scope) {
+  const capture = (node) => {
+    try {
+      const value = copyOf(evaluate(node.arguments[0], scope));
+      return () => value;
+    } catch (cause) {
+      return () => {
+        throw cause;
+      };
+    }
+  };
+  return new Map(transition.olds.map((node) => [node, capture(node)]));
+}
+
+export class Monitor {
+  /** By automaton and key: `{ state, variables, votes }`, or `{ waived }`, or nothing. */
+  instances = {};
+  /** Every automaton and key that has had an event. */
+  seen = new Map();
+
+  /** `codes(automaton, state, transition)` gives the three numbers by which the woven contract names them. */
+  constructor(contract, spec, codes) {
+    Object.assign(this, { contract, spec, codes, world: contract.world });
+  }
+
+  scopeOf(frame, names = {}) {
+    return within({ contract: this.contract, frame, locals: null }, names);
+  }
+
+  instanceOf(automaton, key) {
+    const instance = this.instances[[automaton.name, ...key].join()];
+    return instance?.waived ? undefined : instance;
+  }
+
+  stateOf(automaton, key) {
+    return this.instanceOf(automaton, key)?.state ?? automaton.initial;
+  }
+
+  isMonitored(automaton, key) {
+    const instance = this.instances[[automaton.name, ...key].join()];
+    return instance === undefined ? automaton.policy === "always" : !instance.waived;
+  }
+
+  put(automaton, key, instance) {
+    this.world.journal.set(this.instances, [automaton.name, ...key].join(), instance);
+  }
+
+  aroundCall(name, args, { frame }, body) {
+    const occurrences = (phase) =>
+      this.spec.automata.map((automaton) => ({
+        automaton,
+        candidates: automaton.transitions
+          .filter(({ event }) => event.id === `${phase} ${name}`)
+          .map((transition) =>
+            this.candidate(
+              transition,
+              frame,
+              named(
+                transition.event.parameters,
+                args.map((argument) => copyOf(argument)),
+              ),
+            ),
+          ),
+      }));
+    const afterwards = occurrences("after");
+    for (const { automaton, candidates } of occurrences("before").reverse()) this.step(automaton, candidates);
+    const results = body();
+    for (const { automaton, candidates } of afterwards) {
+      for (const { transition, scope } of candidates)
+        Object.assign(scope.locals, named(transition.event.results, results));
+      this.step(automaton, candidates);
+    }
+    return results;
+  }
+
+  aroundWrite(paths, site, change) {
+    const occurrences = paths.flatMap((path) =>
+      this.spec.automata.flatMap((automaton) => {
+        const candidates = automaton.transitions.flatMap((transition) => {
+          const names = transition.event.pattern && matchWrite(transition.event.pattern, path);
+          return names ? [this.candidate(transition, site.frame, names, site)] : [];
+        });
+        const byPattern = Map.groupBy(candidates, ({ transition }) => transition.event.id);
+        return [...byPattern.values()].map((group) => ({ automaton, candidates: group }));
+      }),
+    );
+    change();
+    for (const { automaton, candidates } of occurrences) {
+      this.step(
+        automaton,
+        candidates.filter(({ transition, scope }) => holds(transition.event.condition, scope)),
+      );
+    }
+  }
+
+  candidate(transition, frame, names, site?) {
+    const scope = this.scopeOf(frame, names);
+    return { transition, site, scope: { ...scope, olds: captureOlds(transition, scope) } };
+  }
+
+  keyOf(automaton, { transition, scope, site }) {
+    if (!transition.keys) return automaton.keys.map((name) => scope.locals[name].value);
+    const isFromSite = (node) => site && automaton.keys.includes(node.name) && !(node.name in scope.locals);
+    return transition.keys.map((node) => evaluate(node, isFromSite(node) ? site : scope).value);
+  }
+
+  isChosen(automaton, scope) {
+    const { policy, when } = automaton;
+    if (policy === "always") return true;
+    scope.frame.choices.add(policy === "opt-out" ? "Unmonitored" : "Monitored");
+    if (policy === "opt-out") return scope.frame.entry !== "Unmonitored";
+    return scope.frame.entry === "Monitored" || (policy === "when" && holds(when, scope));
+  }
+
+  fresh(automaton) {
+    const variables = automaton.variables.map(({ name, typeName }) => [
+      name,
+      zero(this.world.declarations.typeOf(typeName)),
+    ]);
+    return { state: automaton.initial, variables: Object.fromEntries(variables), votes: [] };
+  }
+
+  /** One event for one automaton. `candidates` are the transitions on that event, in file order. */
+  step(automaton, candidates) {
+    try {
+      if (candidates.length > 0) this.move(automaton, candidates);
+    } catch (cause) {
+      throw Object.assign(cause, { isObjection: true });
+    }
+  }
+
+  move(automaton, candidates) {
+    const [first] = candidates;
+    const key = this.keyOf(automaton, first);
+    const keyNames = named(
+      automaton.keys,
+      key.map((value) => scalar(WORD, value)),
+    );
+    this.seen.set([automaton.name, ...key].join(), { automaton, key });
+
+    let instance = this.instanceOf(automaton, key);
+    const isStart = automaton.transitions.some(
+      ({ from, event }) => from.includes(automaton.initial) && event.id === first.transition.event.id,
+    );
+    if (automaton.kind === "DEA") {
+      instance ??= this.fresh(automaton);
+    } else if (isStart && (instance === undefined || automaton.tags.get(instance.state) === "accept")) {
+      if (!this.isChosen(automaton, within(first.scope, keyNames))) return this.put(automaton, key, undefined);
+      this.world.count(instance ? "restart" : "start");
+      instance = this.fresh(automaton);
+    } else if (instance === undefined) {
+      if (!this.isMonitored(automaton, key)) return;
+      instance = this.fresh(automaton);
+    }
+
+    const { state, variables } = instance;
+    const facts = () => [...this.codes(automaton, state, first.transition), keyWord(key)];
+    const taken = candidates
+      .map(({ transition, scope }) => ({ ...transition, scope: within(scope, { ...keyNames, ...variables }) }))
+      .find(({ from, guard, scope }) => from.includes(state) && (guard === undefined || holds(guard, scope)));
+    if (taken === undefined) {
+      if (automaton.kind !== "DEA") this.violate(facts(), first.scope.frame);
+      return;
+    }
+    this.world.count("step");
+    if (taken.event.pattern) this.world.count("step on a write");
+    if (automaton.kind === "DEA") this.world.count("step of a DEA");
+    this.put(automaton, key, { ...instance, state: taken.to });
+    if (taken.action) execute(taken.action, taken.scope);
+    const tag = automaton.tags.get(taken.to);
+    if (tag === "accept") this.world.count("finish");
+    if (tag === "bad") this.violate(facts(), first.scope.frame);
+    if (tag === "accept" && this.everyDeaAccepts()) this.runBlock(this.spec.satisfaction, facts(), first.scope.frame);
+  }
+
+  everyDeaAccepts() {
+    const deas = this.spec.automata.filter(({ kind }) => kind === "DEA");
+    return deas.every((dea) => dea.tags.get(this.stateOf(dea, [])) === "accept");
+  }
+
+  violate(facts, frame) {
+    this.world.count("violation");
+    if (this.spec.reparation === undefined) throw new Revert("MonitorViolation", ...facts);
+    this.runBlock(this.spec.reparation, facts, frame);
+  }
+
+  runBlock(block, facts, frame) {
+    const values = facts.map((fact) => scalar(WORD, fact));
+    const names = named(["LARVA_automaton", "LARVA_state", "LARVA_event", "LARVA_key"], values);
+    if (block) execute(block, this.scopeOf(frame, names));
+  }
+
+  /** A vote to end monitoring. It reverts unless the key is monitored and the sender is a party. */
+  waive(automaton, args, frame) {
+    const key = args.map(({ value }) => value);
+    const instance = this.instanceOf(automaton, key);
+    if (instance === undefined) throw new Revert("refused waiver");
+    const scope = this.scopeOf(frame, { ...named(automaton.keys, args), ...instance.variables });
+    const mine = automaton.parties.map((party) => evaluate(party, scope).value === frame.sender);
+    if (!mine.includes(true)) throw new Revert("refused waiver");
+    const votes = mine.map((isMine, index) => isMine || instance.votes[index] === true);
+    this.world.count(votes.includes(false) ? "vote" : "waiver");
+    this.put(automaton, key, votes.includes(false) ? { ...instance, votes } : { waived: true });
+    return [];
+  }
+}
