@@ -5,6 +5,7 @@ import type { HardhatPlugin } from "hardhat/types/plugins";
 import { bitmlCheck } from "./commands/bitml-check.ts";
 import { instrument } from "./commands/instrument.ts";
 import { scriptVerify } from "./commands/script-verify.ts";
+import { starter } from "./commands/starter.ts";
 import { taskOf } from "./plugin/task-of.ts";
 import type { Workspace } from "./project/project.ts";
 
@@ -17,11 +18,13 @@ function workspaceOf(hre: HardhatRuntimeEnvironment): () => Promise<Workspace> {
 const weft: HardhatPlugin = definePlugin({
   id: "hardhat-weft",
   npmPackage: "hardhat-weft",
+  dependencies: () => [import("./plugin/monitored/index.ts")],
   hookHandlers: {
     config: () => import("./plugin/config.ts"),
     solidity: () => import("./plugin/build-hook.ts"),
   },
   tasks: [
+    taskOf(starter, workspaceOf),
     taskOf(instrument, workspaceOf),
     emptyTask("bitml", "Check BitML contracts").build(),
     taskOf(bitmlCheck),

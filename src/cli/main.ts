@@ -5,6 +5,7 @@ import { dashed, ExitStatus, JSON_OPTION, type Command, type Option, type Option
 import { instrument } from "../commands/instrument.ts";
 import { runCommand } from "../commands/run-command.ts";
 import { scriptVerify } from "../commands/script-verify.ts";
+import { starter } from "../commands/starter.ts";
 import type { Workspace } from "../project/project.ts";
 
 /** A Hardhat project has these in its configuration. */
@@ -46,7 +47,7 @@ const weft = new Program("weft")
   .description("Runtime monitors for Solidity, and checkers for BitML and Bitcoin Script")
   .addHelpText("afterAll", "\nExit status: 0 all holds, 1 a finding, 2 bad input, 3 undecided.")
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? ExitStatus.ok : ExitStatus.badInput));
-for (const command of [instrument]) {
+for (const command of [starter, instrument]) {
   register(weft, { ...command, options: [...command.options, ...WORKSPACE_OPTIONS] }, workspaceOf);
 }
 for (const command of [bitmlCheck, scriptVerify]) register(weft, command, () => undefined);
