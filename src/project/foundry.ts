@@ -1,6 +1,6 @@
-import { execFile } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { join, resolve } from "node:path";
-import { promisify, stripVTControlCharacters } from "node:util";
+import { stripVTControlCharacters } from "node:util";
 import gte from "semver/functions/gte.js";
 import { error, InputError } from "../diagnostics/diagnostic.ts";
 import { diskWorkspace, readIfPresent, type Choices } from "./disk.ts";
@@ -23,18 +23,18 @@ interface ForgeConfig {
 }
 
 /** Only forge knows all its defaults and the remappings that it infers from lib/. */
-async function forgeConfig(root: string): Promise<ForgeConfig> {
+function forgeConfig(root: string): ForgeConfig {
   // The output must not depend on the shell's profile, or `--check` would fail in CI.
   const env = { ...process.env, FOUNDRY_PROFILE: "default" };
-  try {
-    return JSON.parse(
-      (await promisify(execFile)("forge", ["config", "--json"], { cwd: root, env })).stdout,
-    ) as ForgeConfig;
-  } catch (cause) {
-    const { code, stderr, message } = cause as Error & { code?: unknown; stderr?: string };
-    const reason = code === "ENOENT" ? "forge is not on the PATH" : stripVTControlCharacters(stderr || message).trim();
-    throw new InputError(error("foundry", `cannot get the settings from forge: ${reason}`, { file: FOUNDRY_CONFIG }));
-  }
+  const {
+    stdout,
+    stderr,
+    error: failure,
+  } = spawnSync("forge", ["config", "--json"], { cwd: root, env, encoding: "utf8" });
+  // The forge on npm exits with 0 even when it fails.
+  if (failure === undefined && stdout.startsWith("{")) return JSON.parse(stdout) as ForgeConfig;
+  const message = `cannot get the settings from forge: ${failure?.message ?? stripVTControlCharacters(stderr).trim()}`;
+  throw new InputError(error("foundry", message, { file: FOUNDRY_CONFIG }, failure && "put forge on the PATH"));
 }
 
 /** Newest first, each with the first solc that knows it. */
@@ -67,8 +67,8 @@ async function solcsOf(root: string, setting: string | null): Promise<Solc[]> {
   );
 }
 
-export async function foundryWorkspace(root: string, choices: Choices): Promise<Workspace> {
-  const config = await forgeConfig(root);
+export function foundryWorkspace(root: string, choices: Choices): Workspace {
+  const config = forgeConfig(root);
   const { specs = DEFAULT_SPEC_DIRECTORY, output = join(config.src, OUTPUT_FOLDER) } = choices;
   const settings = {
     remappings: config.remappings,

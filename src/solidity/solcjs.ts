@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
+import { error, InputError } from "../diagnostics/diagnostic.ts";
 import type { Compiler, CompilerOutput } from "./compiler.ts";
 
 const require = createRequire(import.meta.url);
@@ -19,7 +20,7 @@ const WORKER = `
 class SolcThread {
   readonly #soljson: string;
   #worker: Worker | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  #queue = Promise.resolve();
 
   constructor(soljson: string) {
     this.#soljson = soljson;
@@ -27,8 +28,10 @@ class SolcThread {
 
   ask(question: string | null): Promise<string> {
     const answer = this.#queue.then(() => this.#askNow(question));
-    // A crash ends the thread, so the next question starts another.
-    this.#queue = answer.catch(() => (this.#worker = undefined));
+    this.#queue = answer.then(
+      () => {},
+      () => {},
+    );
     return answer;
   }
 
@@ -41,16 +44,21 @@ class SolcThread {
     }));
     worker.ref();
     worker.postMessage(question);
-    const [answer] = (await once(worker, "message")) as [string];
-    worker.unref();
-    return answer;
+    try {
+      return (await once(worker, "message"))[0] as string;
+    } catch (cause) {
+      // The thread has ended, so the next question starts another.
+      this.#worker = undefined;
+      throw new InputError(error("solc", `cannot run ${this.#soljson}: ${String(cause).split("\n")[0]}`));
+    } finally {
+      worker.unref();
+    }
   }
 }
 
 const threads = new Map<string, SolcThread>();
 
-function threadOf(path = "solc/soljson.js"): SolcThread {
-  const soljson = require.resolve(path);
+function threadOf(soljson = require.resolve("solc/soljson.js")): SolcThread {
   if (!threads.has(soljson)) threads.set(soljson, new SolcThread(soljson));
   return threads.get(soljson)!;
 }
