@@ -48,6 +48,21 @@ export interface Stage {
   readonly units: (amount: number | string, decimals?: number) => bigint;
 }
 
+export interface Limits {
+  /** On the whole transaction, first or repeat. */
+  readonly percent?: number;
+  /** Extra gas on any one call. */
+  readonly gasPerCall?: number;
+}
+
+/** The most that monitoring may cost. Beyond it, `gas-overhead` exits with status 1. */
+export interface Budget {
+  readonly unmonitored?: Limits;
+  readonly monitored?: Limits;
+  /** The woven contract's runtime code, in bytes. */
+  readonly codeSize?: number;
+}
+
 export interface Scenario<Fixture = unknown> {
   /** The original's name, as in the spec. */
   readonly contract: string;
@@ -59,6 +74,7 @@ export interface Scenario<Fixture = unknown> {
   transaction(fixture: Fixture, stage: Stage & { readonly round: number }): Promise<unknown>;
   /** False for a contract that serves only one transaction. */
   readonly repeat?: boolean;
+  readonly budget?: Budget;
 }
 
 /** Write it against the original contract: Weft puts in the woven one, and picks the entry points. */

@@ -5,4 +5,4 @@ declare module "../gas/scenario.ts" {
 }
 
 export { defineScenario } from "../gas/scenario.ts";
-export type { Account, Deployed, DeployOptions, Scenario, Stage } from "../gas/scenario.ts";
+export type { Account, Budget, Deployed, DeployOptions, Scenario, Stage } from "../gas/scenario.ts";
