@@ -3,6 +3,8 @@ import { definePlugin } from "hardhat/plugins";
 import type { HardhatRuntimeEnvironment } from "hardhat/types/hre";
 import type { HardhatPlugin } from "hardhat/types/plugins";
 import { bitmlCheck } from "./commands/bitml-check.ts";
+import { diagram } from "./commands/diagram.ts";
+import { gasOverhead } from "./commands/gas-overhead.ts";
 import { instrument } from "./commands/instrument.ts";
 import { scriptVerify } from "./commands/script-verify.ts";
 import { starter } from "./commands/starter.ts";
@@ -26,6 +28,8 @@ const weft: HardhatPlugin = definePlugin({
   tasks: [
     taskOf(starter, workspaceOf),
     taskOf(instrument, workspaceOf),
+    taskOf(diagram, workspaceOf),
+    taskOf(gasOverhead, (hre) => async () => (await import("./plugin/gas-project.ts")).gasProject(hre)),
     emptyTask("bitml", "Check BitML contracts").build(),
     taskOf(bitmlCheck),
     emptyTask("script", "Check Bitcoin Script").build(),

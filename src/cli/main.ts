@@ -2,6 +2,7 @@
 import { Command as Program, Option as ProgramOption } from "commander";
 import { bitmlCheck } from "../commands/bitml-check.ts";
 import { dashed, ExitStatus, JSON_OPTION, type Command, type Option, type OptionValues } from "../commands/command.ts";
+import { diagram } from "../commands/diagram.ts";
 import { instrument } from "../commands/instrument.ts";
 import { runCommand } from "../commands/run-command.ts";
 import { scriptVerify } from "../commands/script-verify.ts";
@@ -47,7 +48,7 @@ const weft = new Program("weft")
   .description("Runtime monitors for Solidity, and checkers for BitML and Bitcoin Script")
   .addHelpText("afterAll", "\nExit status: 0 all holds, 1 a finding, 2 bad input, 3 undecided.")
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? ExitStatus.ok : ExitStatus.badInput));
-for (const command of [starter, instrument]) {
+for (const command of [starter, instrument, diagram]) {
   register(weft, { ...command, options: [...command.options, ...WORKSPACE_OPTIONS] }, workspaceOf);
 }
 for (const command of [bitmlCheck, scriptVerify]) register(weft, command, () => undefined);
