@@ -29,7 +29,7 @@ export interface VerifyOptions {
 export async function verifyScript(script: string | Source, options: VerifyOptions = {}): Promise<ScriptResult> {
   const { rules: set = "tapscript", timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, progress = () => undefined } = options;
   const started = performance.now();
-  const deadline = new Deadline(timeoutSeconds);
+  const deadline = new Deadline(1000 * timeoutSeconds);
   const program = parseProgram(typeof script === "string" ? { path: "script", text: script } : script, options.lock);
   const solver = typeof options.solver === "object" ? options.solver : createSolver(options.solver);
   try {

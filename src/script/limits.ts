@@ -33,10 +33,12 @@ export function unlessGivingUp<Result>(job: () => Result): Result | GaveUp {
 }
 
 export class Deadline {
+  readonly totalMs: number;
   readonly #end: number;
 
-  constructor(seconds: number) {
-    this.#end = performance.now() + 1000 * seconds;
+  constructor(totalMs: number) {
+    this.totalMs = totalMs;
+    this.#end = performance.now() + totalMs;
   }
 
   get remainingMs(): number {

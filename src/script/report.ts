@@ -92,11 +92,12 @@ function traceLines(trace: readonly TraceStep[]): string[] {
 
 export function renderResult(result: ScriptResult): string {
   const { file, verdict, assertions, assumptions, findings, undecided, notes, spending, trace } = result;
+  const unproved = assumptions.filter(({ status }) => status !== "proved");
   const summary = [
     ...(assertions.length > 0 ? [tally(assertions, "assertion")] : []),
     ...(findings.length > 0 ? [count(findings.length, "finding")] : []),
+    ...(unproved.length > 0 ? [`${count(unproved.length, "assumption")} taken on trust`] : []),
   ];
-  const unproved = assumptions.filter(({ status }) => status !== "proved");
   const details = [
     ...(trace ? traceLines(trace) : []),
     ...checkLines(assertions, "refuted"),
@@ -122,7 +123,13 @@ export async function renderResults(results: readonly ScriptResult[]): Promise<s
   });
   for (const { file, verdict, assertions, findings, seconds } of results) {
     const proved = assertions.filter(({ status }) => status === "proved").length;
-    table.push([file, coloured(verdict), `${proved}/${assertions.length}`, findings.length || "", seconds.toFixed(2)]);
+    table.push([
+      file,
+      coloured(verdict),
+      assertions.length > 0 ? `${proved}/${assertions.length}` : "",
+      findings.length || "",
+      seconds.toFixed(2),
+    ]);
   }
   const notable = results.filter(
     ({ verdict, assumptions, findings, undecided, notes, spending, trace }) =>

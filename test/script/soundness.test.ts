@@ -17,7 +17,7 @@ const brokenBy = (program, inputs) =>
 
 /** The prover's own samples would catch most mutants before any rewriting, so this leaves them out. */
 async function provedWithoutSamples(program) {
-  const [set, deadline] = ["tapscript" as const, new Deadline(60)];
+  const [set, deadline] = ["tapscript" as const, new Deadline(60_000)];
   const job = { program, set, solver, deadline, runs: new Runs(program, set, deadline), progress: () => undefined };
   const proof = new Proof(job, inputRanges(program, set, program.preconditions));
   await proof.run();

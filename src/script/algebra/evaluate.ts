@@ -2,8 +2,8 @@ import { floorDivide, max } from "./integers.ts";
 import { POWER } from "./operations.ts";
 import type { Atom, Sum, Term } from "./term.ts";
 
-/** Every atom that the terms depend on, operands first. It does not look inside the atoms that are opaque. */
-export function cone(terms: readonly Term[], isOpaque: (atom: Atom) => boolean = () => false): Atom[] {
+/** Every atom that the terms depend on, operands first. It does not look inside the leaves. */
+export function cone(terms: readonly Term[], isLeaf: (atom: Atom) => boolean = () => false): Atom[] {
   const atoms = new Set<Atom>();
   const seen = new Set<Sum>();
   const pending = [...terms];
@@ -13,7 +13,7 @@ export function cone(terms: readonly Term[], isOpaque: (atom: Atom) => boolean =
     for (const atom of term.sum.atoms) {
       if (atoms.has(atom)) continue;
       atoms.add(atom);
-      if (!isOpaque(atom)) for (const operand of atom.operands) pending.push(operand);
+      if (!isLeaf(atom)) for (const operand of atom.operands) pending.push(operand);
     }
   }
   return [...atoms].sort((a, b) => a.id - b.id);
@@ -78,22 +78,33 @@ export function evaluator(interpret: Interpretation): (term: Term) => bigint {
   };
 }
 
+/** Whether the atom stands for a hash or a signature check, whose value the algebra cannot work out. */
+export function isOpaque({ kind, label }: Atom): boolean {
+  return kind === "apply" && label !== POWER;
+}
+
+/** The steps that it takes to evaluate a cone. */
+export function costOf(atoms: readonly Atom[]): number {
+  return atoms.flatMap(({ operands }) => operands).reduce((total, { sum }) => total + (sum?.atoms.length ?? 0), 1);
+}
+
+/** Evaluates a cone without opaque atoms. The function returned reads any term over it. */
+export function evaluateCone(atoms: readonly Atom[], point: ReadonlyMap<Atom, bigint>): (term: Term) => bigint {
+  const values = new Map<Atom, bigint>();
+  fill(values, atoms, (variable) => point.get(variable)!);
+  return (term) => read(term, values);
+}
+
 /** Tries every value of every variable, if that takes no more than so many steps. Gives values that meet the condition. */
 export function exhaust(condition: Term, mostSteps: number): Map<Atom, bigint> | "none" | "too many" {
   const atoms = cone([condition]);
   const variables = atoms.filter(({ kind }) => kind === "variable");
-  const steps = atoms
-    .flatMap(({ operands }) => operands)
-    .reduce((total, { sum }) => total + (sum?.atoms.length ?? 0), 1);
   const points = variables.reduce((total, { alone }) => total * Number(alone.hi - alone.lo + 1n), 1);
-  if (points * steps > mostSteps || atoms.some(({ kind, label }) => kind === "apply" && label !== POWER))
-    return "too many";
+  if (points * costOf(atoms) > mostSteps || atoms.some(isOpaque)) return "too many";
 
   const point = new Map(variables.map((variable) => [variable, variable.alone.lo]));
-  const values = new Map<Atom, bigint>();
   for (let count = 0; count < points; count++) {
-    fill(values, atoms, (variable) => point.get(variable)!);
-    if (read(condition, values) === 1n) return point;
+    if (evaluateCone(atoms, point)(condition) === 1n) return point;
     for (const [variable, value] of point) {
       point.set(variable, value < variable.alone.hi ? value + 1n : variable.alone.lo);
       if (value < variable.alone.hi) break;

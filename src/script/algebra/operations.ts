@@ -68,7 +68,7 @@ export function implies(premise: Term, conclusion: Term): Term {
   return any([not(premise), conclusion]);
 }
 
-function isCondition(term: Term): boolean {
+export function isCondition(term: Term): boolean {
   const { lo, hi } = bounds(term);
   return lo >= 0n && hi <= 1n;
 }

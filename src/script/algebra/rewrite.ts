@@ -1,6 +1,6 @@
 import { cone } from "./evaluate.ts";
 import { claimOf, gate, scale, total, valueWhenTrue } from "./linear.ts";
-import { all, atLeast, isZero, multiply, power, POWER, quotient } from "./operations.ts";
+import { all, atLeast, isCondition, isZero, multiply, power, POWER, quotient } from "./operations.ts";
 import { boundsWithin, constant, mapParts, ONE, sameTerm, ZERO, type Atom, type Term } from "./term.ts";
 
 function rebuild(atom: Atom, operands: readonly Term[]): Term {
@@ -27,7 +27,7 @@ function rebuild(atom: Atom, operands: readonly Term[]): Term {
 
 /** A rewritten condition is 0 or 1 under the facts, but its bounds, which hold on all inputs, may not show it. */
 function asCondition(term: Term): Term {
-  return atLeast(term, ONE);
+  return isCondition(term) ? term : atLeast(term, ONE);
 }
 
 /** A condition that agrees with the given one wherever the atoms equal their replacements and `assumed` holds. */

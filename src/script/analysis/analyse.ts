@@ -5,6 +5,7 @@ import type { CheckResult, Judgement, Remark, ScriptResult } from "../result.ts"
 import { inputRanges, leadingPreconditions } from "../symbolic/preconditions.ts";
 import { isCheck, lineOf, type Check } from "../syntax/program.ts";
 import { describeRun, traceRun } from "./examples.ts";
+import { notesOn } from "./notes.ts";
 import { Proof, type Job } from "./proof.ts";
 import * as remarks from "./remarks.ts";
 import { breaks } from "./runs.ts";
@@ -18,6 +19,7 @@ const LONGEST_HOPELESS = 2000;
 
 interface Study {
   readonly proof?: Proof;
+  readonly openChecks?: ReadonlyMap<Check, string>;
   readonly vacuity?: Vacuity;
   readonly spends?: Spends;
   readonly findings: readonly Remark[];
@@ -55,14 +57,15 @@ async function study(job: Job, assertions: readonly Check[]): Promise<Study> {
     ...remarks.vacuityFindings(job, vacuity),
     ...(spends ? remarks.spendingFindings(job, spends) : []),
   ];
-  return { proof, vacuity, spends, findings, undecided: remarks.openQuestions(job, proof, vacuity, spends) };
+  const undecided = remarks.openQuestions(job, proof, vacuity, spends);
+  return { proof, openChecks: proof.openChecks(), vacuity, spends, findings, undecided };
 }
 
-function judge({ runs }: Job, { proof, vacuity }: Study, check: Check): Judgement<Run> {
+function judge({ runs }: Job, { proof, openChecks, vacuity }: Study, check: Check): Judgement<Run> {
   const run = runs.broken.get(check);
   if (run !== undefined) return { status: "refuted", counterexample: run };
   if (proof === undefined || vacuity === undefined) return { status: "undecided", reason: "it was not tried" };
-  if (!proof.proved.has(check)) return { status: "undecided", reason: proof.openChecks.get(check) ?? proof.stopped! };
+  if (!proof.proved.has(check)) return { status: "undecided", reason: openChecks?.get(check) ?? proof.stopped! };
   if (!vacuity.unreached.has(check)) return { status: "proved" };
   const doubt = vacuity.unreached.get(check);
   if (doubt !== undefined)
@@ -105,7 +108,7 @@ export async function analyse(job: Job, debug: boolean): Promise<Omit<ScriptResu
     (check) => judge(job, studied, check).status === "proved",
   );
   const notes = [
-    ...remarks.notesOn(job, proof),
+    ...notesOn(job, proof),
     ...deadBranches.map((check) => ({
       code: "unreached",
       message: `no input reaches ${check.label}`,

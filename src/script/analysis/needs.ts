@@ -53,7 +53,7 @@ function describeTime(kind: Timelock["kind"], time: number): string {
     return time < FIRST_TIMESTAMP ? `block height ${time} passed` : `${new Date(1000 * time).toISOString()} passed`;
   }
   const { inSeconds, value } = relativeLock(time);
-  return `coins ${inSeconds ? `${value * SECONDS_PER_SEQUENCE_UNIT} seconds` : `${value} blocks`} old`;
+  return `coins ${inSeconds ? `${value * SECONDS_PER_SEQUENCE_UNIT} seconds` : `${value} block${value === 1 ? "" : "s"}`} old`;
 }
 
 function timeRequirements(program: Program, { world, executor }: Proof): Requirement[] {
@@ -101,6 +101,22 @@ function openings({ world, executor: { evidence } }: Proof): Match[] {
     });
 }
 
+/** A key that the spender supplies protects nothing by itself, but the spender must still sign with it. */
+function witnessKeyRequirements({ world, executor }: Proof): Requirement[] {
+  const supplied = executor.evidence.passedKeys.filter(({ item }) => world.dependsOnWitness(item));
+  const groups = Map.groupBy(supplied, ({ item }) => world.witness.findIndex((unknown) => unknown.item === item));
+  return [...groups].map(([index, group]) => {
+    const subject = index < 0 ? "the witness" : `witness[${index}]`;
+    const description =
+      index < 0 ? "a signature by a key that the witness selects" : `a signature by the key in ${subject}`;
+    return {
+      isSecret: false,
+      condition: any(group.map(({ condition }) => condition)),
+      describe: () => ({ kind: "signature", subject, description }),
+    };
+  });
+}
+
 export function requirementsOf(program: Program, proof: Proof): Requirement[] {
   const fixed = fixedItems(program, proof);
   const signers = proof.executor.evidence.signers.map((sighting) => ({ ...sighting, ids: [idOf(sighting.item)] }));
@@ -118,6 +134,7 @@ export function requirementsOf(program: Program, proof: Proof): Requirement[] {
   const requirements = [
     ...secrets("preimage", openings(proof)),
     ...secrets("signature", signers),
+    ...witnessKeyRequirements(proof),
     ...timeRequirements(program, proof),
   ];
   return requirements.filter(({ condition }) => valueOf(condition) !== 0n);

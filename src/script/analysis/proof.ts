@@ -6,7 +6,7 @@ import { toUnsigned } from "../bitcoin/bytes.ts";
 import { isAbort, type Failure } from "../bitcoin/failures.ts";
 import { DIGEST_BYTES } from "../bitcoin/hashes.ts";
 import type { RuleSet } from "../bitcoin/rules.ts";
-import { asGivingUp, GaveUp, unlessGivingUp, type Deadline } from "../limits.ts";
+import { asGivingUp, GaveUp, OUT_OF_TIME, unlessGivingUp, type Deadline } from "../limits.ts";
 import { Decider, type Decision } from "../prover/decider.ts";
 import { Executor, type Exposure } from "../symbolic/executor.ts";
 import { TOO_DEEP, type Hazard } from "../symbolic/path.ts";
@@ -37,7 +37,18 @@ export interface Visit extends Exposure {
   readonly facts: number;
 }
 
+/** Whether some input breaks a check, or aborts the script at a step. */
+type Question = { readonly goal: Term; readonly facts: number } & (
+  { readonly step: Check; readonly failure?: undefined } | { readonly step: Step; readonly failure: Failure }
+);
+
 const STEPS_BETWEEN_REPORTS = 4096;
+
+// One hard question must not starve the rest. Each gets a short turn when it arises, and a long one after the last step.
+const FIRST_TURN = { shareOfTimeout: 0.1, leastMs: 4000 };
+/** After so many first turns have run out, the other questions wait for their long ones. */
+const MOST_WASTED_TURNS = 2;
+const SHARE_FOR_LONG_TURNS = 0.9;
 
 function possibleDigests({ steps, strings }: Program): bigint[] {
   const sizes = new Set<number>(Object.values(DIGEST_BYTES));
@@ -55,15 +66,17 @@ export class Proof {
   readonly facts: Fact[] = [];
   readonly visits = new Map<Check, Visit>();
   readonly proved = new Set<Check>();
-  /** Why each check or kind of abort that was tried is still open. */
-  readonly openChecks = new Map<Check, string>();
-  readonly openAborts = new Map<Failure, { readonly step: Step; readonly reason: string }>();
+
   /** Why execution did not reach the end, if it did not. */
   stopped: string | undefined;
   readonly #job: Job;
   readonly #leading: ReadonlySet<Check>;
   /** The preconditions that stand after an assertion. They cannot help that assertion, but they do excuse aborts. */
   #late: Term[] = [];
+  /** Why each question that was tried is still open. */
+  readonly #open = new Map<Question, string>();
+  readonly #untranslated = new Map<Check, string>();
+  #wastedTurns = 0;
 
   constructor(job: Job, ranges: readonly Interval[]) {
     this.#job = job;
@@ -87,20 +100,41 @@ export class Proof {
         if (executor.hazards.length > 0)
           for (const hazard of executor.hazards.splice(0)) await this.#settleHazard(hazard, step);
         if (!isCheck(step) || this.#leading.has(step)) continue;
-        if (exposure instanceof GaveUp) this.openChecks.set(step, exposure.message);
+        if (exposure instanceof GaveUp) this.#untranslated.set(step, exposure.message);
         else await this.#settleCheck(step, exposure!);
       }
     } catch (cause) {
       this.stopped = asGivingUp(cause).message;
     }
+    await this.#giveLongTurns();
+  }
+
+  /** Why each check that was tried is neither proved nor refuted. */
+  openChecks(): Map<Check, string> {
+    const open = [...this.#open].flatMap(([{ step, failure }, reason]) => (failure ? [] : [[step, reason] as const]));
+    return new Map([...this.#untranslated, ...open]);
+  }
+
+  /** The first step at which each kind of abort is neither ruled out nor shown. */
+  openAborts(): Map<Failure, { readonly step: Step; readonly reason: string }> {
+    const open = [...this.#open].sort(([a], [b]) => b.step.start - a.step.start);
+    return new Map(
+      open.flatMap(([{ step, failure }, reason]) =>
+        failure && !this.#job.runs.aborts.has(failure) ? [[failure, { step, reason }] as const] : [],
+      ),
+    );
   }
 
   /** Looks for a run that meets the goal and the first so many facts. */
-  async decide(goal: Term, shows: Shows, facts = this.facts.length, more: readonly Term[] = []): Promise<Decision> {
+  decide(goal: Term, shows: Shows, facts = this.facts.length): Promise<Decision> {
+    return this.#decide(goal, shows, facts, [], this.#job.deadline.remainingMs / 2);
+  }
+
+  async #decide(goal: Term, shows: Shows, facts: number, more: readonly Term[], solverMs: number): Promise<Decision> {
     const conditions =
       valueOf(goal) === 0n ? [] : [...this.facts.slice(0, facts).map(({ condition }) => condition), ...more];
     try {
-      return await this.decider.decide(goal, conditions, this.#job.runs.replay(shows));
+      return await this.decider.decide(goal, conditions, this.#job.runs.replay(shows), solverMs);
     } catch (cause) {
       return { kind: "unknown", reason: asGivingUp(cause).message };
     }
@@ -118,32 +152,67 @@ export class Proof {
     if (valueOf(fact.condition) !== 1n) this.facts.push(fact);
   }
 
+  #isAnswered({ step, failure }: Question): boolean {
+    const { runs } = this.#job;
+    return failure === undefined ? runs.broken.has(step) : runs.aborts.has(failure);
+  }
+
+  /** Whether it is proved that no permitted input does what the question asks about. */
+  async #ask(question: Question, solverMs: number): Promise<boolean> {
+    this.#open.delete(question);
+    if (this.#isAnswered(question)) return false;
+    const { goal, facts, step, failure } = question;
+    const shows = failure === undefined ? breaks(step) : abortsWith(failure);
+    const decision = await this.#decide(goal, shows, facts, step.kind === "assert" ? [] : this.#late, solverMs);
+    if (decision.kind === "unknown") this.#open.set(question, decision.reason);
+    if (decision.kind === "impossible" && failure === undefined) this.proved.add(step);
+    return decision.kind === "impossible";
+  }
+
+  async #giveFirstTurn(question: Question): Promise<boolean> {
+    const turnMs = Math.max(FIRST_TURN.leastMs, FIRST_TURN.shareOfTimeout * this.#job.deadline.totalMs);
+    const isProved = await this.#ask(question, this.#wastedTurns < MOST_WASTED_TURNS ? turnMs : 0);
+    if (this.#open.get(question) === OUT_OF_TIME) this.#wastedTurns++;
+    return isProved;
+  }
+
+  /** Assertions come first. Once one of them fails, the verdict is known and nobody should have to wait for the rest. */
+  async #giveLongTurns(): Promise<void> {
+    const { deadline, runs, progress } = this.#job;
+    const waiting = [...this.#open.keys()].filter((question) => this.#open.get(question) === OUT_OF_TIME);
+    waiting.sort((a, b) => Number(b.step.kind === "assert") - Number(a.step.kind === "assert"));
+    const reserveMs = (1 - SHARE_FOR_LONG_TURNS) * deadline.remainingMs;
+    for (const question of waiting) {
+      const leftMs = deadline.remainingMs - reserveMs;
+      if (leftMs <= 0 || runs.hasRefutedAssertion) return;
+      progress(`a longer try at line ${lineOf(question.step)}`);
+      await this.#ask(question, question === waiting.at(-1) ? leftMs : leftMs / 2);
+    }
+  }
+
   async #settleHazard({ failure, condition }: Hazard, step: Step): Promise<void> {
-    const { program, runs } = this.#job;
     if (failure === TOO_DEEP) {
       if ((await this.decide(condition, () => true)).kind === "impossible") return;
       throw new GaveUp("the spender chooses how deep into the witness OP_PICK or OP_ROLL reaches");
     }
-    if (program.role === "gadget" && isAbort(failure) && !runs.aborts.has(failure) && !this.openAborts.has(failure)) {
-      const decision = await this.decide(condition, abortsWith(failure), this.facts.length, this.#late);
-      if (decision.kind === "impossible" && this.#late.length === 0) return;
-      if (decision.kind === "unknown") this.openAborts.set(failure, { step, reason: decision.reason });
+    if (this.#job.program.role === "gadget" && isAbort(failure)) {
+      const question = { goal: condition, facts: this.facts.length, step, failure };
+      // Big scripts repeat one hazard thousands of times.
+      if (this.#wastedTurns >= MOST_WASTED_TURNS) this.#open.set(question, OUT_OF_TIME);
+      else if ((await this.#giveFirstTurn(question)) && this.#late.length === 0) return;
     }
     this.#learn({ condition: not(condition), step, failure });
   }
 
   async #settleCheck(check: Check, exposure: Exposure): Promise<void> {
-    const { runs, progress } = this.#job;
-    this.visits.set(check, { ...exposure, facts: this.facts.length });
+    const facts = this.facts.length;
+    this.visits.set(check, { ...exposure, facts });
+    if (valueOf(exposure.violated) === undefined) this.#job.progress(`${check.label}, line ${lineOf(check)}`);
     const wantsProof = check.kind === "assert" || check.condition.reads !== "inputs";
-    if (wantsProof && !runs.broken.has(check)) {
-      if (valueOf(exposure.violated) === undefined) progress(`${check.label}, line ${lineOf(check)}`);
-      const decision = await this.decide(exposure.violated, breaks(check));
-      if (decision.kind === "impossible") this.proved.add(check);
-      if (decision.kind === "unknown") this.openChecks.set(check, decision.reason);
+    const isProved = wantsProof && (await this.#giveFirstTurn({ goal: exposure.violated, facts, step: check }));
+    if (check.kind === "assume" && (!isProved || this.#late.length > 0)) {
+      this.#learn({ condition: not(exposure.violated), step: check });
     }
-    const isProved = this.proved.has(check);
-    if (check.kind === "assume" && !isProved) this.#learn({ condition: not(exposure.violated), step: check });
     if (isProved || check.kind === "assume") this.executor.adopt(check);
   }
 }

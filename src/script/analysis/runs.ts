@@ -19,8 +19,9 @@ const MOST_SAMPLES = 24;
 
 export const completes: Shows = ({ ending }) => ending.kind === "completed";
 
+/** An assertion must hold whatever is assumed after it. An assumption need hold only on permitted inputs. */
 export function breaks(check: Check): Shows {
-  return ({ checks }) => checks.get(check) === false;
+  return ({ checks, permitted }) => checks.get(check) === false && (permitted || check.kind === "assert");
 }
 
 export function abortsWith(failure: Failure): Shows {
@@ -46,6 +47,10 @@ export class Runs {
     this.#set = set;
     this.#deadline = deadline;
     this.#cost = Math.max(program.steps.length, program.source.text.length / 20, program.inputs.length);
+  }
+
+  get hasRefutedAssertion(): boolean {
+    return [...this.broken.keys()].some(({ kind }) => kind === "assert");
   }
 
   /** Runs scenarios, learns what it can from each, and passes on those that show something. */
@@ -80,7 +85,7 @@ export class Runs {
     this.first ??= run;
     for (const [check, holds] of checks) {
       if (holds) this.satisfied.add(check);
-      else if (!this.broken.has(check)) this.broken.set(check, run);
+      else if (!this.broken.has(check) && breaks(check)(run)) this.broken.set(check, run);
     }
     if (ending.kind === "completed") this.completed ??= run;
     // A witness that makes a lock abort merely fails to spend it.

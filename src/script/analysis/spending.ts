@@ -25,15 +25,6 @@ export interface Spends {
 /** A threshold of keys has too many subsets to list. */
 const MOST_WAYS = 24;
 
-/** A key that the spender supplies protects nothing by itself, but the spender must still sign with it. */
-function signaturesByWitnessKeys({ validSignatures, scenario }: Run): Need[] {
-  return validSignatures.flatMap(({ key }) => {
-    const index = scenario.witness.indexOf(key);
-    const subject = `witness[${index}]`;
-    return index < 0 ? [] : [{ kind: "signature", subject, description: `a signature by the key in ${subject}` }];
-  });
-}
-
 /** Finds each least set of requirements with which the script succeeds. */
 export async function findSpends({ program, progress }: Job, proof: Proof): Promise<Spends> {
   const requirements = requirementsOf(program, proof);
@@ -71,7 +62,7 @@ export async function findSpends({ program, progress }: Job, proof: Proof): Prom
       run = fewer.run;
     const shown = shownBy(run);
     const evaluate = evaluatorIn(proof.world, run.scenario);
-    const needs = [...shown.map(({ describe }) => describe(evaluate)), ...signaturesByWitnessKeys(run)];
+    const needs = shown.map(({ describe }) => describe(evaluate));
     ways.push({ needs, anyoneCanSpend: !shown.some(({ isSecret }) => isSecret), run });
     sets.push(shown);
     next = await findSpend(requirements, sets);

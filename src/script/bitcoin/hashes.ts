@@ -23,6 +23,11 @@ export function isAlgorithm(name: string): name is Algorithm {
   return Object.hasOwn(DIGEST_BYTES, name);
 }
 
+/** Collisions of SHA-1 are public, and have been used to spend coins. */
+export function resistsCollisions(name: string): name is Algorithm {
+  return isAlgorithm(name) && name !== "sha1";
+}
+
 export function realDigest(algorithm: Algorithm, data: Uint8Array): Uint8Array {
   return new Uint8Array(createHash(algorithm).update(data).digest());
 }

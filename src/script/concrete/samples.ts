@@ -11,9 +11,9 @@ export function noise(seed: string, length: number): Uint8Array {
 
 const STYLES = ["zero", "high", "uniform", "mixed", "low", "one", "equal"] as const;
 
-function pick(range: Interval, round: number, seed: string): bigint {
+/** A value in the range. The `mixed` style favours edges and powers of two. */
+export function pick(range: Interval, style: (typeof STYLES)[number], seed: string): bigint {
   const { lo, hi } = range;
-  const style = STYLES[round] ?? (round % 3 === 0 ? "uniform" : "mixed");
   const bits = bitLength(hi - lo);
   const random = toUnsigned(noise(style === "equal" ? style : seed, 4 + (bits >> 3)));
   const uniform = lo + ((random >> 24n) % (hi - lo + 1n));
@@ -25,11 +25,12 @@ function pick(range: Interval, round: number, seed: string): bigint {
 
 /** Boundary cases in the first rounds, and random ones after. `ranges` has one for each input. */
 export function sample(program: Program, ranges: readonly Interval[], round: number): Scenario {
+  const style = STYLES[round] ?? (round % 3 === 0 ? "uniform" : "mixed");
   const inputs = program.inputs.map(({ type }, index): Value => {
     const seed = `${round} ${index}`;
-    const value = pick(ranges[index]!, round, seed);
+    const value = pick(ranges[index]!, style, seed);
     if (type === "integer") return value;
-    return fromUnsigned(pick({ lo: 0n, hi: (1n << (8n * value)) - 1n }, round, `${seed} content`), Number(value));
+    return fromUnsigned(pick({ lo: 0n, hi: (1n << (8n * value)) - 1n }, style, `${seed} content`), Number(value));
   });
   return { inputs, witness: [], signatures: new Set(), preimages: new Map() };
 }

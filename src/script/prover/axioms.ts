@@ -3,7 +3,7 @@ import { cone } from "../algebra/evaluate.ts";
 import { max } from "../algebra/integers.ts";
 import { all, atLeast, equal, implies, POWER } from "../algebra/operations.ts";
 import { bounds, constant, termOf, type Atom, type Term } from "../algebra/term.ts";
-import { isAlgorithm } from "../bitcoin/hashes.ts";
+import { isAlgorithm, resistsCollisions } from "../bitcoin/hashes.ts";
 import { termsOf } from "../symbolic/items.ts";
 import type { World } from "../symbolic/world.ts";
 import { applicationId, realValue } from "./candidate.ts";
@@ -26,9 +26,12 @@ function powerAround(atom: Atom, exponent: bigint): Term {
   ]);
 }
 
-/** Equal operands give equal results. For a hash we assume the converse too: nobody knows a collision. */
+/** Equal operands give equal results. For a hash with no known collision we assume the converse too. */
 function consistent(label: string, sameOperands: Term, sameResult: Term): Term {
-  return all([implies(sameOperands, sameResult), ...(isAlgorithm(label) ? [implies(sameResult, sameOperands)] : [])]);
+  return all([
+    implies(sameOperands, sameResult),
+    ...(resistsCollisions(label) ? [implies(sameResult, sameOperands)] : []),
+  ]);
 }
 
 function pairAxiom(a: Atom, b: Atom): Term {
@@ -76,7 +79,7 @@ export function inconsistencies(applications: readonly Application[]): Term[] {
     const [input, output] = [applicationId(atom, operands), applicationId(atom, [value])];
     const [sameInput, sameOutput] = [byOperands.get(input), byDigest.get(output)];
     byOperands.set(input, application);
-    if (isAlgorithm(atom.label)) byDigest.set(output, application);
+    if (resistsCollisions(atom.label)) byDigest.set(output, application);
     const clashes = [
       ...(sameInput !== undefined && sameInput.value !== value ? [sameInput] : []),
       ...(sameOutput !== undefined && applicationId(atom, sameOutput.operands) !== input ? [sameOutput] : []),

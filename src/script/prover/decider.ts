@@ -5,11 +5,12 @@ import { all } from "../algebra/operations.ts";
 import { keyOf, sameTerm, valueOf, type Atom, type Term } from "../algebra/term.ts";
 import type { Run } from "../concrete/run.ts";
 import type { Scenario } from "../concrete/scenario.ts";
-import { OUT_OF_TIME, type Deadline } from "../limits.ts";
+import { Deadline, OUT_OF_TIME } from "../limits.ts";
 import type { World } from "../symbolic/world.ts";
 import { axiomsFor, correction, inconsistencies, type Application } from "./axioms.ts";
 import { applicationId, idleValue, realValue, type Candidate } from "./candidate.ts";
 import { encode, isNonlinear, visibleAtoms, widthFor, type Theory } from "./encode.ts";
+import { probe } from "./probe.ts";
 import { realise } from "./realise.ts";
 import { search } from "./search.ts";
 
@@ -24,15 +25,15 @@ export type Replay = (scenario: Scenario) => Run | undefined;
 type Solved = Exclude<Decision, { kind: "found" }> | { readonly kind: "model"; readonly model: Map<Atom, bigint> };
 
 const IMPOSSIBLE = { kind: "impossible" } as const;
+const TIMED_OUT = { kind: "unknown", reason: OUT_OF_TIME } as const;
 const SOLVER_EXCUSES = { timeout: OUT_OF_TIME, "gave-up": "the solver gave up", crashed: "the solver crashed" };
 const MOST_CORRECTIONS = 12;
 /** Beyond this, bit-blasting is no use as a second attempt. */
 const WIDEST_RETRY = 140;
-/** One hard question must leave time for the others. */
-const SHARE_OF_TIME = 0.5;
 const SHORT_TURN_MS = 2500;
 /** About what it costs to load the solver. */
 const MOST_EXHAUSTIVE_STEPS = 3_000_000;
+const MOST_PROBING_STEPS = 1_000_000;
 
 /** The facts that share variables with the goal, directly or through each other. */
 function relevantFacts(goal: Term, facts: readonly Term[]): Term[] {
@@ -85,9 +86,9 @@ export class Decider {
     this.#literals = literals;
   }
 
-  async decide(goal: Term, facts: readonly Term[], replay: Replay): Promise<Decision> {
+  async decide(goal: Term, facts: readonly Term[], replay: Replay, solverMs: number): Promise<Decision> {
     if (valueOf(goal) === 0n) return IMPOSSIBLE;
-    if (this.#deadline.remainingMs <= 0) return { kind: "unknown", reason: OUT_OF_TIME };
+    if (this.#deadline.remainingMs <= 0) return TIMED_OUT;
     if (facts.length > 0 && this.#isImpossibleAlone(goal)) return IMPOSSIBLE;
 
     const world = this.#world;
@@ -104,11 +105,15 @@ export class Decider {
     if (point === "none") return IMPOSSIBLE;
     const run = point === "too many" ? undefined : confirm({ variables: point, claims: new Map() });
     if (run !== undefined) return { kind: "found", run };
+    const probed = probe(formula, MOST_PROBING_STEPS, confirm);
+    if (probed !== undefined) return { kind: "found", run: probed };
+
+    const turn = new Deadline(Math.min(solverMs, this.#deadline.remainingMs));
     if (point === "too many" && core.sum !== formula.sum) {
-      const solved = await this.#solve([core]);
+      const solved = await this.#solve([core], turn);
       if (solved.kind !== "model") return solved;
     }
-    return this.#solveAndConfirm(formula, confirm);
+    return this.#solveAndConfirm(formula, confirm, turn);
   }
 
   #isImpossibleAlone(goal: Term): boolean {
@@ -119,10 +124,14 @@ export class Decider {
     return this.#impossibleAlone.get(key)!;
   }
 
-  async #solveAndConfirm(formula: Term, confirm: (candidate: Candidate) => Run | undefined): Promise<Decision> {
+  async #solveAndConfirm(
+    formula: Term,
+    confirm: (candidate: Candidate) => Run | undefined,
+    turn: Deadline,
+  ): Promise<Decision> {
     const conditions = [formula];
     for (let corrected = 0; corrected < MOST_CORRECTIONS;) {
-      const solved = await this.#solve(conditions);
+      const solved = await this.#solve(conditions, turn);
       if (solved.kind !== "model") return solved;
       const { candidate, applications } = interpret(solved.model);
       const run = confirm(candidate);
@@ -142,22 +151,23 @@ export class Decider {
   }
 
   /** Either theory may be the one that is quick, so where both will do, each gets a short turn before a long one. */
-  async #solve(given: readonly Term[]): Promise<Solved> {
+  async #solve(given: readonly Term[], turn: Deadline): Promise<Solved> {
     const conditions = [...given, ...axiomsFor(this.#world, given)];
-    if (this.#solver.name === "bitwuzla") return this.#solveIn("bit-vectors", conditions);
-    if (widthFor(conditions) > WIDEST_RETRY) return this.#solveIn("integers", conditions);
+    if (this.#solver.name === "bitwuzla") return this.#solveIn("bit-vectors", conditions, turn.remainingMs);
+    if (widthFor(conditions) > WIDEST_RETRY) return this.#solveIn("integers", conditions, turn.remainingMs);
     const theories: Theory[] = ["integers", "bit-vectors"];
     if (visibleAtoms(conditions).some(isNonlinear)) theories.reverse();
-    let solved: Solved | undefined;
-    for (const mostMs of [SHORT_TURN_MS, Infinity]) {
+    let solved: Solved = TIMED_OUT;
+    for (const isShort of turn.remainingMs > 4 * SHORT_TURN_MS ? [true, false] : [false]) {
+      const timeoutMs = isShort ? SHORT_TURN_MS : turn.remainingMs / theories.length;
       for (const theory of theories) {
-        if (solved === undefined || solved.kind === "unknown") solved = await this.#solveIn(theory, conditions, mostMs);
+        if (solved.kind === "unknown") solved = await this.#solveIn(theory, conditions, timeoutMs);
       }
     }
-    return solved!;
+    return solved;
   }
 
-  async #solveIn(theory: Theory, conditions: readonly Term[], mostMs = Infinity): Promise<Solved> {
+  async #solveIn(theory: Theory, conditions: readonly Term[], timeoutMs: number): Promise<Solved> {
     const { text, free, decode } = encode(conditions, theory);
     const numbers = new Map<string, number>();
     const shape = text.replace(/\b([nb])(\d+)/g, (_, sort: string, id: string) => {
@@ -165,11 +175,9 @@ export class Decider {
       return sort + numbers.get(id)!;
     });
     if (this.#refuted.has(shape)) return IMPOSSIBLE;
-    const { remainingMs } = this.#deadline;
-    if (remainingMs <= 0) return { kind: "unknown", reason: OUT_OF_TIME };
+    if (timeoutMs <= 0) return TIMED_OUT;
 
     this.solverQueries++;
-    const timeoutMs = Math.min(mostMs, remainingMs, Math.max(SHARE_OF_TIME * remainingMs, SHORT_TURN_MS));
     const answer = await this.#solver.check({ text, variables: [...free.keys()], timeoutMs });
     if (answer.status === "unknown") return { kind: "unknown", reason: SOLVER_EXCUSES[answer.reason] };
     if (answer.status === "sat") {

@@ -1,5 +1,5 @@
 import { cone } from "../algebra/evaluate.ts";
-import { abs, bitLength, magnitude, max } from "../algebra/integers.ts";
+import { bitLength, magnitude, max } from "../algebra/integers.ts";
 import { valueWhenTrue } from "../algebra/linear.ts";
 import { atomwiseBounds, bounds, soleAtom, type Atom, type Sum, type Term } from "../algebra/term.ts";
 
@@ -21,8 +21,6 @@ interface Dialect extends Pick<Encoding, "decode"> {
   readonly atMost: string;
   readonly number: (value: bigint) => string;
 }
-
-const SHORTEST_LONG_COUNT = 1200;
 
 /** The atoms that a solver is told of. To it, an application is a variable. */
 export function visibleAtoms(conditions: readonly Term[]): Atom[] {
@@ -72,13 +70,11 @@ function isTest({ kind }: Atom): boolean {
   return kind === "nonNegative" || kind === "zero" || kind === "all";
 }
 
-function isLongCount({ sum }: Term): boolean {
-  return (
-    sum !== undefined &&
-    sum.atoms.length >= SHORTEST_LONG_COUNT &&
-    sum.atoms.every(isTest) &&
-    sum.coefficients.every((one) => abs(one) === 1n)
-  );
+/** The exponent, if the atom is a floor by a power of two. */
+export function halvingsOf({ kind, operands: [, divisor] }: Atom): bigint | undefined {
+  if (kind !== "quotient" || divisor!.sum !== undefined) return undefined;
+  const exponent = BigInt(bitLength(divisor!.constant) - 1);
+  return divisor!.constant === 1n << exponent ? exponent : undefined;
 }
 
 /** SMT-LIB that is satisfiable exactly when the conditions can hold together. */
@@ -89,8 +85,6 @@ export function encode(conditions: readonly Term[], theory: Theory): Encoding {
   const lines = [`(set-logic ${logic})`];
   const free = new Map<string, Atom>();
   const defined = new Set<Sum>();
-  // Case analysis cannot count far, as in "34 of 50 keys", but linear programming can once it sees the logic too.
-  const counts = theory === "integers" && atoms.some(({ operands }) => operands.some(isLongCount));
 
   const scaled = (factor: bigint, text: string): string =>
     factor === 1n ? text : `(${times} ${number(factor)} ${text})`;
@@ -132,24 +126,18 @@ export function encode(conditions: readonly Term[], theory: Theory): Encoding {
     const name = `n${id}`;
     const define = (text: string): void => void lines.push(`(define-fun ${name} () ${sort} ${text})`);
     if (isTest(atom)) {
-      const text = testText(atom);
-      lines.push(`(define-fun b${id} () Bool ${text})`);
-      if (!counts) define(`(ite b${id} ${number(1n)} ${number(0n)})`);
-      else lines.push(`(declare-const ${name} Int) (assert (<= 0 ${name} 1)) (assert (= b${id} (<= 1 ${name})))`);
-      if (counts && kind === "all") {
-        const parts = operands.map(termText);
-        lines.push(
-          `(assert (and ${parts.map((part) => `(<= ${name} ${part})`).join(" ")} (< (+ ${parts.join(" ")}) (+ ${name} ${parts.length}))))`,
-        );
-      }
+      lines.push(`(define-fun b${id} () Bool ${testText(atom)})`);
+      define(`(ite b${id} ${number(1n)} ${number(0n)})`);
       continue;
     }
-    if (kind === "gate") define(`(ite ${conditionText(operands[0]!)} ${termText(operands[1]!)} ${number(0n)})`);
+    const halvings = theory === "bit-vectors" ? halvingsOf(atom) : undefined;
+    if (halvings !== undefined) define(`(bvashr ${termText(operands[0]!)} ${number(halvings)})`);
+    else if (kind === "gate") define(`(ite ${conditionText(operands[0]!)} ${termText(operands[1]!)} ${number(0n)})`);
     else if (kind === "product") define(`(${times} ${operands.map(termText).join(" ")})`);
     else lines.push(`(declare-const ${name} ${sort})`);
     assertBounds(name, atom.alone);
     if (kind === "variable" || kind === "apply") free.set(name, atom);
-    if (kind !== "quotient") continue;
+    if (kind !== "quotient" || halvings !== undefined) continue;
     const [dividend, divisor] = operands.map(termText);
     const multiple = `(${times} ${divisor} ${name})`;
     lines.push(

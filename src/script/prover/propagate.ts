@@ -71,15 +71,18 @@ export function propagate(conditions: readonly Term[]): Substitution | undefined
   return substitution;
 }
 
-/** A condition on which to split cases: the first way to meet the shortest disjunction, or else the newest inner test. */
-export function splitter(conditions: readonly Term[]): Term | undefined {
+/**
+ * A condition on which to split cases: the first way to meet the shortest disjunction, or else the newest inner test.
+ * Normalising can bring back a test that was `used` already, and splitting on it again would never end.
+ */
+export function splitter(conditions: readonly Term[], used: readonly Term[]): Term | undefined {
   const atoms = conditions.flatMap(({ sum }) => sum?.atoms ?? []);
   const disjunctions = conditions.map(soleAtom).filter((atom) => atom?.kind === "all");
   const shortest = disjunctions.sort((a, b) => a!.operands.length - b!.operands.length)[0];
   if (shortest !== undefined) return not(shortest.operands[0]!);
   const compound = conditions.filter((condition) => soleAtom(condition) === undefined);
-  const newest = cone([...compound, ...atoms.flatMap(({ operands }) => operands)]).findLast(
-    ({ kind, alone }) => kind === "gate" || (alone.lo === 0n && alone.hi === 1n),
-  );
-  return newest && (newest.kind === "gate" ? newest.operands[0] : termOf(newest));
+  const tests = cone([...compound, ...atoms.flatMap(({ operands }) => operands)])
+    .filter(({ kind, alone }) => kind === "gate" || (alone.lo === 0n && alone.hi === 1n))
+    .map((atom) => (atom.kind === "gate" ? atom.operands[0]! : termOf(atom)));
+  return tests.findLast(({ sum }) => !used.some((split) => split.sum === sum));
 }

@@ -1,12 +1,13 @@
 import { cone } from "../algebra/evaluate.ts";
-import { clamp } from "../algebra/integers.ts";
-import { not } from "../algebra/linear.ts";
+
+import { claimOf, not, subtract } from "../algebra/linear.ts";
 import { conjuncts } from "../algebra/logic.ts";
 import { all } from "../algebra/operations.ts";
 import { vanishes } from "../algebra/polynomial.ts";
 import { rewrite } from "../algebra/rewrite.ts";
-import { soleAtom, valueOf, type Atom, type Store, type Term } from "../algebra/term.ts";
+import { bounds, linear, soleAtom, valueOf, type Atom, type Store, type Term } from "../algebra/term.ts";
 import { applicationId, evaluatorOf, type Candidate } from "./candidate.ts";
+import { nudge, probe } from "./probe.ts";
 import { propagate, splitter } from "./propagate.ts";
 
 export type Finding<Found> =
@@ -17,6 +18,8 @@ const MOST_ATOMS_VISITED = 12_000;
 const MOST_WORK = 400_000;
 const MOST_DEPTH = 400;
 const MOST_DEAD_ENDS = 3;
+const MOST_COMPARED = 8;
+const MOST_PROBING_STEPS = 20_000;
 
 type Trail = readonly ReadonlyMap<Atom, Term>[];
 
@@ -29,12 +32,7 @@ function nudged(conditions: readonly Term[]): Candidate {
     if ((test?.kind !== "zero" && test?.kind !== "nonNegative") || evaluate(condition) === 1n) continue;
     const tested = test.operands[0]!;
     const gap = (condition.factor > 0n ? 0n : test.kind === "zero" ? 1n : -1n) - evaluate(tested);
-    tested.sum!.atoms.some((atom, index) => {
-      const coefficient = tested.sum!.coefficients[index]!;
-      if (atom.kind !== "variable" || gap % coefficient !== 0n) return false;
-      const value = candidate.variables.get(atom)! + gap / coefficient;
-      return value === clamp(value, atom.alone) && candidate.variables.set(atom, value);
-    });
+    nudge(candidate.variables, tested, gap);
   }
   return candidate;
 }
@@ -58,6 +56,20 @@ function deniesAnIdentity(condition: Term): boolean {
   return difference.sum!.atoms.some(({ kind }) => kind === "gate" || kind === "product") && vanishes(difference);
 }
 
+/** Whether two comparisons ask for more of a gap between their sums than the difference of those sums can make. */
+function haveClash(conditions: readonly Term[]): boolean {
+  const claims = conditions
+    .flatMap((condition) => claimOf(condition) ?? [])
+    .filter(({ subject }) => subject.atoms.length > 1)
+    .slice(0, MOST_COMPARED);
+  return claims.some((a, index) =>
+    claims.slice(0, index).some((b) => {
+      const { lo, hi } = bounds(subtract(linear(1n, a.subject, 0n), linear(1n, b.subject, 0n)));
+      return a.lo - b.hi > hi || a.hi - b.lo < lo;
+    }),
+  );
+}
+
 /** Splits cases and normalises again, in search of values that satisfy a formula or a proof that none do. */
 export function search<Found>(
   store: Store,
@@ -70,36 +82,38 @@ export function search<Found>(
   let deadEnds = 0;
 
   function guess(conditions: readonly Term[], trail: Trail): Finding<Found> {
-    const found = confirm(unwind(trail, nudged(conditions)));
+    const attempt = (candidate: Candidate): Found | undefined => confirm(unwind(trail, candidate));
+    const found = attempt(nudged(conditions)) ?? probe(all(conditions), MOST_PROBING_STEPS, attempt);
     if (found !== undefined) return { kind: "found", found };
     deadEnds++;
     return { kind: "unknown" };
   }
 
-  function explore(current: Term, trail: Trail, depth: number): Finding<Found> {
+  function explore(current: Term, trail: Trail, splits: readonly Term[]): Finding<Found> {
+    const depth = trail.length + splits.length;
     const known = valueOf(current);
     if (known !== undefined) return known === 0n ? { kind: "impossible" } : guess([], trail);
     const conditions = conjuncts(current);
     if (deadEnds >= MOST_DEAD_ENDS || visited > MOST_ATOMS_VISITED || store.work > workLimit || depth > MOST_DEPTH) {
       return { kind: "unknown" };
     }
-    if (conditions.some(deniesAnIdentity)) return { kind: "impossible" };
+    if (conditions.some(deniesAnIdentity) || (depth === 0 && haveClash(conditions))) return { kind: "impossible" };
     visited += cone([current]).length;
 
     const substitution = propagate(conditions);
     if (substitution !== undefined) {
       const { replacements, proviso } = substitution;
-      return explore(all([proviso, rewrite(current, replacements)]), [...trail, replacements], depth + 1);
+      return explore(all([proviso, rewrite(current, replacements)]), [...trail, replacements], splits);
     }
-    const split = splitter(conditions);
+    const split = splitter(conditions, splits);
     if (split === undefined) return guess(conditions, trail);
     const given = (side: Term): Finding<Found> =>
-      explore(all([side, rewrite(current, new Map(), side)]), trail, depth + 1);
+      explore(all([side, rewrite(current, new Map(), side)]), trail, [...splits, side]);
     const first = given(split);
     if (first.kind === "found" || (first.kind === "unknown" && deadEnds >= MOST_DEAD_ENDS)) return first;
     const second = given(not(split));
     return second.kind === "impossible" ? first : second;
   }
 
-  return explore(formula, [], 0);
+  return explore(formula, [], []);
 }

@@ -1,6 +1,6 @@
-import { not } from "../algebra/linear.ts";
+import { add, not } from "../algebra/linear.ts";
 import { all, any } from "../algebra/operations.ts";
-import { ONE, valueOf, type Term } from "../algebra/term.ts";
+import { BOOLEAN, narrow, ONE, valueOf, type Term } from "../algebra/term.ts";
 import { equalItems, type Item } from "./items.ts";
 
 /** An item that an opcode dealt with, on the inputs that meet the condition. */
@@ -19,6 +19,8 @@ export interface Timelock {
 export interface Evidence {
   /** The keys of valid signatures. */
   readonly signers: Sighting[];
+  /** The keys of the signatures that passed, which in Tapscript any does for a key of an unknown type. */
+  readonly passedKeys: Sighting[];
   readonly digests: Sighting[];
   /** The pairs that OP_EQUAL has met since the first hash. */
   readonly comparisons: (readonly [Item, Item])[];
@@ -44,9 +46,23 @@ export function alternatives(item: Item, condition: Term = ONE): Sighting[] {
 }
 
 export function emptyEvidence(): Evidence {
-  return { signers: [], digests: [], comparisons: [], timelocks: [] };
+  return { signers: [], passedKeys: [], digests: [], comparisons: [], timelocks: [] };
 }
 
 export function wasSeen(sightings: readonly Sighting[], wanted: Item): Term {
   return any(sightings.map(({ condition, item }) => all([condition, equalItems(item, wanted)])));
+}
+
+/** The same as a sum, so that a count of signers is plainly no less than the count that the script made. */
+export function wasSeenAsSum(sightings: readonly Sighting[], wanted: Item): Term {
+  const isWanted = ({ item }: Sighting): boolean => valueOf(equalItems(item, wanted)) === 1n;
+  const itself = wasSeen(sightings.filter(isWanted), wanted);
+  const byAnotherName = all([
+    not(itself),
+    wasSeen(
+      sightings.filter((other) => !isWanted(other)),
+      wanted,
+    ),
+  ]);
+  return narrow(add(itself, byAnotherName), BOOLEAN);
 }

@@ -56,11 +56,12 @@ export class Executor {
   }
 
   /** Once `stack[n] == e` is known, `e` takes the slot: the author's form is the one that later checks build on. */
-  adopt({ condition }: Check): void {
+  adopt({ condition, needs }: Check): void {
     if (condition.kind !== "binary" || condition.operator !== "==") return;
     const { left, right } = condition;
     if (left.kind !== "decode" || left.operand.kind !== "item") return;
     for (const path of this.paths) {
+      if (needs.altstack > path.altstack.length) continue;
       const items: Item[] = path[left.operand.area];
       const slot = items.length - 1 - left.operand.index;
       if (items[slot]?.kind === "number") items[slot] = numberItem(this.translator.integer(right, path));

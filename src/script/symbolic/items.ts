@@ -28,7 +28,7 @@ import {
   type Term,
 } from "../algebra/term.ts";
 import { fromUnsigned, toUnsigned } from "../bitcoin/bytes.ts";
-import { DIGEST_BYTES, isAlgorithm } from "../bitcoin/hashes.ts";
+import { DIGEST_BYTES, resistsCollisions } from "../bitcoin/hashes.ts";
 import { decodeNumber, encodedLength, encodeNumber, isMinimalNumber } from "../bitcoin/numbers.ts";
 import { LOCKTIME_BYTES } from "../bitcoin/rules.ts";
 
@@ -141,7 +141,7 @@ function preimagesOf(a: ByteString, b: ByteString): [ByteString, ByteString] | u
   const [x, y] = [a, b].map(({ length, content }) => {
     const atom = soleAtom(content);
     const isDigest =
-      atom !== undefined && isAlgorithm(atom.label) && valueOf(length) === BigInt(DIGEST_BYTES[atom.label]);
+      atom !== undefined && resistsCollisions(atom.label) && valueOf(length) === BigInt(DIGEST_BYTES[atom.label]);
     return isDigest && sameTerm(content, termOf(atom)) ? atom : undefined;
   });
   if (x === undefined || x.label !== y?.label) return undefined;

@@ -74,7 +74,7 @@ export class Path {
 
   /** Makes the top items addressable, and gives the condition that they exist. */
   reach(count: number): Term {
-    if (count <= this.stack.length - this.drawn) return ONE;
+    if (count <= Math.max(0, this.stack.length - this.drawn)) return ONE;
     const missing = Array.from({ length: count - this.stack.length }, () => this.world.witnessItem(this.drawn++));
     this.stack.unshift(...missing.reverse());
     return atLeast(this.depth, constant(count));

@@ -12,7 +12,9 @@ import type { Path } from "./path.ts";
 /** Whether the signature is valid. Notes the signer on the inputs where it is looked at. */
 function examine(path: Path, evidence: Evidence, signature: Item, key: Item, examined: Term): Term {
   const valid = path.world.isValidSignature(signature, key, path.separator);
-  evidence.signers.push(...alternatives(key, all([path.condition, examined, valid])));
+  const keys = alternatives(key, all([path.condition, examined, valid]));
+  evidence.signers.push(...keys);
+  evidence.passedKeys.push(...keys);
   return valid;
 }
 
@@ -23,6 +25,7 @@ export function checkSignature(path: Path, evidence: Evidence, signature: Item, 
   const mustBeValid = all([given, equal(asBytes(key).length, constant(SCHNORR_KEY_BYTES))]);
   path.require(implies(mustBeValid, path.world.isValidSignature(signature, key, path.separator)), "SCHNORR_SIG");
   evidence.signers.push(...alternatives(key, all([path.condition, mustBeValid])));
+  evidence.passedKeys.push(...alternatives(key, all([path.condition, given])));
   return given;
 }
 

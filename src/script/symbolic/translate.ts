@@ -3,7 +3,7 @@ import * as operations from "../algebra/operations.ts";
 import { constant, termOf, valueOf, ZERO, type Term } from "../algebra/term.ts";
 import { EMPTY } from "../bitcoin/bytes.ts";
 import type { BinaryOperator, Bytes, Expression, Integer } from "../syntax/program.ts";
-import { wasSeen, type Evidence } from "./evidence.ts";
+import { wasSeen, wasSeenAsSum, type Evidence } from "./evidence.ts";
 import {
   asBytes,
   chooseItem,
@@ -104,7 +104,7 @@ export class Translator {
       case "size":
         return asBytes(this.bytes(node.operand, path)).length;
       case "signed":
-        return wasSeen(this.#evidence.signers, this.bytes(node.operand, path));
+        return wasSeenAsSum(this.#evidence.signers, this.bytes(node.operand, path));
       case "revealed":
         return wasSeen(this.#evidence.digests, this.bytes(node.operand, path));
       case "after":

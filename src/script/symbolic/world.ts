@@ -80,7 +80,8 @@ export class World {
   }
 
   dependsOnWitness(item: Item): boolean {
-    return cone(termsOf(item)).some((atom) => this.witness.some(({ content }) => content === atom));
+    const chosen = new Set([this.witnessSize, ...this.witness.flatMap(({ length, content }) => [length, content])]);
+    return cone(termsOf(item)).some((atom) => chosen.has(atom));
   }
 
   hash(name: HashName, item: Item): Item {

@@ -9,6 +9,8 @@ const OWN_READS: Partial<Record<(IntegerShape | BytesShape)["kind"], Reads>> = {
   integerDefinition: "definitions",
   bytesDefinition: "definitions",
   item: "state",
+  // The spender chooses the witness, so an assumption about it is no precondition.
+  witness: "state",
   signed: "state",
   revealed: "state",
 };

@@ -1,3 +1,4 @@
+import type { Span } from "../../diagnostics/source.ts";
 import { suggest } from "../../diagnostics/suggest.ts";
 import { decodeScript, minimalPush } from "../bitcoin/bytecode.ts";
 import { fromHex, isHex } from "../bitcoin/bytes.ts";
@@ -46,8 +47,8 @@ function sizedPush(scanner: Scanner, word: string): Instruction | undefined {
 function pushedData(scanner: Scanner, word: string): Uint8Array | undefined {
   const number = word.replace(/^OP_PUSHNUM_(NEG)?/, (_, negative?: string) => (negative ? "-" : ""));
   if (DECIMAL.test(number) || (number !== word && /^-?\d{1,1000}$/.test(number))) return encodeNumber(BigInt(number));
-  if (/^0\d{1,7}$/.test(word)) {
-    scanner.fail("ambiguous-push", `${word} could be decimal or hex`, `write ${Number(word)} or <${word}>`);
+  if (/^0\d{1,7}$|^[1-9]\d{10,18}$/.test(word)) {
+    scanner.fail("ambiguous-push", `${word} could be decimal or hex`, `write OP_PUSHNUM_${BigInt(word)} or <${word}>`);
   }
   return bytesLiteral(scanner.token) ?? (isHex(word) ? fromHex(word) : undefined);
 }
@@ -67,22 +68,28 @@ export function parseInstruction(scanner: Scanner, otherWords: readonly string[]
   return scanner.fail("unknown-word", `${scanner.found} is not an opcode, a push or a directive`, hint);
 }
 
-/** Decodes the current word as a serialised script. */
-export function parseHexScript(scanner: Scanner): Step[] {
-  const { source, token, end } = scanner;
-  const digits = token.replace(/^0x/, "");
-  if (digits === "" || !isHex(digits)) scanner.fail("syntax", `expected a script in hex, found ${scanner.found}`);
-  const { instructions, offsets, truncated } = decodeScript(fromHex(digits), LIMITS.steps + 1);
-  const at = (index: number): number => end - digits.length + 2 * offsets[index]!;
-  if (truncated) {
-    const where = { source, start: at(instructions.length), end };
-    scanner.fail("truncated-push", "this push runs past the end of the script", undefined, where);
+/** Decodes the current word as a serialised script. With `toTheEnd`, the script runs on through the other words. */
+export function parseHexScript(scanner: Scanner, toTheEnd: boolean): Step[] {
+  const { source } = scanner;
+  const words: { readonly digits: string; readonly start: number }[] = [];
+  do {
+    const digits = scanner.token.replace(/^0x/, "");
+    if (digits === "" || !isHex(digits)) scanner.fail("syntax", `expected a script in hex, found ${scanner.found}`);
+    words.push({ digits, start: scanner.end - digits.length });
+  } while (toTheEnd && scanner.next(WORD) !== "");
+
+  const script = fromHex(words.map(({ digits }) => digits).join(""));
+  const { instructions, offsets, truncated } = decodeScript(script, LIMITS.steps + 1);
+  let [word, digitsBefore] = [0, 0];
+  /** Of each instruction in turn, as far as it lies in one word. */
+  function spanOf(index: number): Span {
+    const [from, to] = [2 * offsets[index]!, 2 * (offsets[index + 1] ?? script.length)];
+    while (from >= digitsBefore + words[word]!.digits.length) digitsBefore += words[word++]!.digits.length;
+    const { digits, start } = words[word]!;
+    return { source, start: start + from - digitsBefore, end: start + Math.min(to - digitsBefore, digits.length) };
   }
-  return instructions.map((instruction, index) => ({
-    kind: "instruction",
-    source,
-    start: at(index),
-    end: at(index + 1),
-    instruction,
-  }));
+  if (truncated) {
+    scanner.fail("truncated-push", "this push runs past the end of the script", undefined, spanOf(instructions.length));
+  }
+  return instructions.map((instruction, index) => ({ kind: "instruction", ...spanOf(index), instruction }));
 }

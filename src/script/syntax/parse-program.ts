@@ -46,7 +46,7 @@ class ProgramParser {
   parse(lock: boolean): Program {
     const scanner = this.#scanner;
     const steps = this.#steps;
-    if (isHexFile(scanner.source)) this.#directive("HEX", "");
+    if (isHexFile(scanner.source)) this.#hexScript(true);
     while (scanner.next(WORD) !== "") this.#word();
     if (this.#openIfs.length > 0)
       scanner.fail("unbalanced-if", "this IF has no OP_ENDIF", undefined, this.#openIfs.at(-1));
@@ -115,9 +115,13 @@ class ProgramParser {
         this.#scope.hasWitness = true;
         return;
       case "HEX":
-        scanner.next(WORD);
-        for (const step of parseHexScript(scanner)) this.#add(step);
+        return this.#hexScript(false);
     }
+  }
+
+  #hexScript(toTheEnd: boolean): void {
+    this.#scanner.next(WORD);
+    for (const step of parseHexScript(this.#scanner, toTheEnd)) this.#add(step);
   }
 
   /** `PUSH_SYMINT_3` names `v3`; `PUSH_SYMINT_x` and `PUSH_SYMINT x` name `x`. */
@@ -234,6 +238,7 @@ class ProgramParser {
 }
 
 function isHexFile(source: Source): boolean {
+  if (/\.hex$/i.test(source.path)) return true;
   const scanner = new Scanner(source);
   return /^(?:0x)?[\da-fA-F]{2,}$/.test(scanner.next(WORD)) && scanner.next(WORD) === "";
 }
