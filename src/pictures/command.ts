@@ -9,7 +9,7 @@ import { readManifest } from "../project/manifest.ts";
 import type { Workspace } from "../project/project.ts";
 import { weaveProject } from "../project/weave-project.ts";
 import { automatonDot } from "./dot.ts";
-import { drawingOf, MOST_LABELLED_EDGES } from "./drawing.ts";
+import { drawingOf, MOST_DRAWN, MOST_LABELLED_EDGES } from "./drawing.ts";
 import { renderSvg } from "./graphviz.ts";
 import { automatonMermaid } from "./mermaid.ts";
 
@@ -59,8 +59,12 @@ export async function run(
       const message = `${name} has more than ${MOST_LABELLED_EDGES} arrows, so they are drawn without labels`;
       diagnostics.push(warning("crowded", message));
     }
+    if (!drawing.isDrawable) {
+      const message = `${name} has more than ${MOST_DRAWN.states} states or ${MOST_DRAWN.edges} arrows, so it gets no SVG`;
+      diagnostics.push(warning("too-large", message, undefined, "lay the DOT file out with Graphviz"));
+    }
     const dot = automatonDot(drawing, name);
-    const texts = { svg: await renderSvg(dot), dot, mmd: automatonMermaid(drawing) };
+    const texts = { ...(drawing.isDrawable && { svg: await renderSvg(dot) }), dot, mmd: automatonMermaid(drawing) };
     const files = Object.entries(texts).map(([extension, text]) => {
       const file = projectPath(process.cwd(), resolve(folder, `${name}.${extension}`));
       writeOutput(file, text);

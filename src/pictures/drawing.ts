@@ -26,6 +26,8 @@ export interface Drawing {
   readonly edges: readonly Edge[];
   /** Too large for labels, or for a layered layout. */
   readonly isCrowded: boolean;
+  /** Small enough for Graphviz to lay out in seconds. */
+  readonly isDrawable: boolean;
 }
 
 export interface DrawingOptions {
@@ -34,8 +36,9 @@ export interface DrawingOptions {
   readonly moves?: readonly Move[];
 }
 
-/** A layered layout takes seconds at this size, and minutes at five times as much. */
+/** A layered layout takes about a second at this size, and grows much faster than the automaton. */
 export const MOST_LABELLED_EDGES = 150;
+export const MOST_DRAWN = { states: 1000, edges: 10_000 } as const;
 const MOST_LINES = 24;
 const LONGEST_CODE = 240;
 const WRAPPED_LINE = /\S.{0,47}(?=\s|$)|\S{1,48}/gu;
@@ -78,5 +81,10 @@ export function drawingOf(automaton: AutomatonDescription, { brief, moves = [] }
     if (!edges.has(route)) edges.set(route, edgeOf(from, to, []));
     edges.get(route)!.calls.push(call);
   }
-  return { states, edges: [...edges.values()], isCrowded: routes.size > MOST_LABELLED_EDGES };
+  return {
+    states,
+    edges: [...edges.values()],
+    isCrowded: routes.size > MOST_LABELLED_EDGES,
+    isDrawable: states.length <= MOST_DRAWN.states && routes.size <= MOST_DRAWN.edges,
+  };
 }

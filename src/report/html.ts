@@ -52,10 +52,15 @@ ${barChart("Extra gas by call", rows, modesOf(report), "extra")}
 ${table({ ...figures, head: figures.head.with(0, "Call"), rows: figures.rows.map((row, index) => row.with(0, rows[index]!.title)) })}`;
 }
 
+/** Graphviz numbers the ids of every picture alike, and a page may have each id once. */
+function inline(svg: string): Markup {
+  return new Markup(svg.slice(svg.indexOf("<svg")).replace(/ id="[^"]*"/g, ""));
+}
+
 async function automaton(report: AutomatonReport): Promise<Markup> {
   const { name, place, policy, events, transitions, moves } = report;
   const drawing = drawingOf(report, { brief: true, moves });
-  const svg = await renderSvg(automatonDot(drawing));
+  const svg = drawing.isDrawable ? await renderSvg(automatonDot(drawing)) : undefined;
   const caption = drawing.edges.some(({ calls }) => calls.length > 0)
     ? "The path of the first monitored transaction is in blue, with the numbers of its calls."
     : "The contract's views showed no step of this automaton in the first transaction.";
@@ -70,7 +75,7 @@ async function automaton(report: AutomatonReport): Promise<Markup> {
   return markup`<h3>Automaton ${name}</h3>
 <figure class="automaton">
 <figcaption>${caption} Monitoring: ${policy}. Spec: <code>${place}</code></figcaption>
-${new Markup(svg.slice(svg.indexOf("<svg")).replace(/ id="[^"]*"/g, ""))}
+${svg === undefined ? markup`<p>It is too large to draw.</p>` : inline(svg)}
 </figure>
 <details><summary>Transitions, with their guards and actions</summary>
 ${table({ head: ["From", "Event", "Guard", "Action", "To", "Line"], rows }, "transitions")}
