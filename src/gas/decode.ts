@@ -1,4 +1,5 @@
 import { Interface, Result, type FunctionFragment, type InterfaceAbi, type LogDescription } from "ethers";
+import { decodeViolation, type AutomataByContract } from "../violations/index.ts";
 import type { Artifact } from "./artifact.ts";
 import type { Effect, Log } from "./chain.ts";
 
@@ -21,8 +22,10 @@ function show(value: unknown): string {
 /** Puts logs, results and reverts into words, by the ABIs of all the contracts in a scenario. */
 export class Decoder {
   readonly #abi: Interface;
+  readonly #manifest: AutomataByContract;
 
-  constructor(artifacts: Iterable<Artifact>) {
+  constructor(artifacts: Iterable<Artifact>, monitored: AutomataByContract["contracts"] = {}) {
+    this.#manifest = { contracts: monitored };
     const entries = [...new Set(artifacts)].flatMap(({ abi }) => abi as { type: string }[]);
     this.#abi = new Interface(entries.filter(({ type }) => type === "event" || type === "error") as InterfaceAbi);
   }
@@ -44,6 +47,8 @@ export class Decoder {
       return `returns ${attempt(() => show(this.#abi.decodeFunctionResult(fragment, output))) ?? output}`;
     }
     if (output === "0x") return `fails (${failure ?? "no reason given"})`;
+    const violation = decodeViolation(this.#manifest, output);
+    if (violation) return `reverts with the violation "${violation.message}"`;
     const parsed = attempt(() => this.#abi.parseError(output));
     return `reverts with ${parsed ? parsed.name + show(parsed.args) : output}`;
   }

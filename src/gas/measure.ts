@@ -48,7 +48,9 @@ export async function subjectOf({ scenario: { contract }, file }: LoadedScenario
 }
 
 async function replay(chain: Chain, steps: readonly Step[], subject: Subject, mode: Mode): Promise<Run> {
-  const decoder = new Decoder([subject.woven, ...steps.flatMap(({ artifact }) => artifact ?? [])]);
+  const decoder = new Decoder([subject.woven, ...steps.flatMap(({ artifact }) => artifact ?? [])], {
+    [subject.original.contractName]: subject.description,
+  });
   const firstCalls = counted(steps, "first");
   const known = (["first", "setup"] as const).flatMap((wanted) => steps.filter(({ phase }) => phase === wanted));
   // Only a `when` policy can monitor what the unmonitored run starts.
