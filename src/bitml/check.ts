@@ -1,13 +1,13 @@
 import type { Verdict } from "../commands/command.ts";
-import type { Diagnostic } from "../diagnostics/diagnostic.ts";
+import { warning, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { Source } from "../diagnostics/source.ts";
 import type { Answer } from "./answer.ts";
 import { Budget, LimitReached } from "./budget.ts";
 import type { Evidence } from "./evidence/evidence.ts";
 import { drawContract } from "./evidence/picture.ts";
 import { ReplayFailure } from "./evidence/referee.ts";
-import { lineOf } from "./evidence/words.ts";
-import { decide } from "./game/decide.ts";
+import { depositNamesOf, lineOf } from "./evidence/words.ts";
+import { decide, type Wanted } from "./game/decide.ts";
 import { REDUCTIONS, type Reduction, type Setting } from "./game/setting.ts";
 import type { Question } from "./logic/formula.ts";
 import { liquid } from "./logic/named.ts";
@@ -19,7 +19,7 @@ import type { Knowledge, Stipulation } from "./model/play.ts";
 import { loadBitml, type LoadedContract } from "./syntax/load.ts";
 import { decideFileQuery } from "./toolchain/decide.ts";
 
-export interface CheckOptions {
+export interface CheckOptions extends Wanted {
   /** ATL* formulas and named queries. Without any, the file's own queries are answered, or else `summary` is. */
   readonly formulas?: readonly string[];
   /** Asks for each participant's liquidity and guaranteed payout, after the formulas. */
@@ -32,10 +32,6 @@ export interface CheckOptions {
   readonly timeLimit?: number;
   /** Megabytes for each query. */
   readonly memoryLimit?: number;
-  /** The most plays of one strategy to replay. By default, as many as a fixed amount of work allows. */
-  readonly replays?: number;
-  /** Drops the evidence for what holds once it is replayed. With hundreds of participants it fills much memory. */
-  readonly brief?: boolean;
   /** Adds `dot` to each result. */
   readonly pictures?: boolean;
   /** For testing the checker: no verdict depends on this. */
@@ -87,9 +83,22 @@ function summaryOf(contract: Contract): [string, Question][] {
   });
 }
 
-function tasksOf({ contract, queries }: LoadedContract, options: CheckOptions): Task[] {
+function usesOwnQueries({ queries }: LoadedContract, { formulas = [], summary = false }: CheckOptions): boolean {
+  return formulas.length === 0 && !summary && queries.length > 0;
+}
+
+function caveatsOf(loaded: LoadedContract, options: CheckOptions): Diagnostic[] {
+  const { contract } = loaded;
+  if (contract.root.deposits === 0n || usesOwnQueries(loaded, options)) return [];
+  const message = `the verdicts assume that nobody spends ${depositNamesOf(contract, contract.root.deposits)} elsewhere`;
+  const hint = "(check-liquid) and (check ...) in the file also try runs in which a volatile deposit is spent";
+  return [warning("volatile-deposit", message, contract.span, hint)];
+}
+
+function tasksOf(loaded: LoadedContract, options: CheckOptions): Task[] {
+  const { contract, queries } = loaded;
   const { formulas = [], summary = false } = options;
-  if (formulas.length === 0 && !summary && queries.length > 0) {
+  if (usesOwnQueries(loaded, options)) {
     return queries.map((query) => ({
       query: query.text,
       line: lineOf(query.span),
@@ -100,7 +109,7 @@ function tasksOf({ contract, queries }: LoadedContract, options: CheckOptions): 
   return [...asked, ...(summary || asked.length === 0 ? summaryOf(contract) : [])].map(([query, question]) => ({
     query,
     line: lineOf(contract.span),
-    solve: (setting) => decide(setting, question, options.replays),
+    solve: (setting) => decide(setting, question, options),
   }));
 }
 
@@ -149,5 +158,5 @@ export function checkBitml(source: Source, options: CheckOptions = {}): Report {
   const results = contracts.flatMap(({ contract }, index) =>
     tasks[index]!.map((task) => ({ file: source.path, contract: index + 1, ...run(task, contract, options) })),
   );
-  return { results, warnings };
+  return { results, warnings: [...warnings, ...contracts.flatMap((loaded) => caveatsOf(loaded, options))] };
 }

@@ -33,7 +33,7 @@ function checkOptionsOf(options: OptionValues): CheckOptions {
   const formulas = (options.formula ?? []) as readonly string[];
   return {
     formulas,
-    brief: options.json !== true && options.explain !== true && formulas.length === 0,
+    brief: !options.json && !options.explain && !options.pictures && formulas.length === 0,
     summary: options.summary === true,
     knowledge: choiceOf(options, "knowledge", KNOWLEDGE),
     stipulation: choiceOf(options, "stipulation", STIPULATION),

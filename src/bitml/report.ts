@@ -19,13 +19,14 @@ function shortened(lines: readonly string[]): string[] {
   return [...lines.slice(0, half), `... ${lines.length - MOST_LINES} more, in --json`, ...lines.slice(-half)];
 }
 
-function evidenceLines({ kind, summary, strategy = [], play, replayed }: Evidence): string[] {
+function evidenceLines({ kind, summary, strategy = [], outline, play, replayed }: Evidence): string[] {
   const steps =
     kind === "strategy"
       ? strategy.map(({ when, play: action }) => `${when}: ${action}`)
       : play.filter(({ routine }) => !routine).map(({ block, text }) => `block ${block}: ${text}`);
   const rest = replayed.complete ? "otherwise: wait" : "(from the replayed plays only; --replays lists more)";
-  return [summary, ...[...shortened(steps), ...(kind === "strategy" ? [rest] : [])].map((step) => `  ${step}`)];
+  const last = outline ? "(an outline only: the right move depends on more than these rules say)" : rest;
+  return [summary, ...[...shortened(steps), ...(kind === "strategy" ? [last] : [])].map((step) => `  ${step}`)];
 }
 
 function resultLines(result: PrintedResult): string[] {

@@ -26,6 +26,8 @@ export interface Evidence {
   readonly kind: "strategy" | "counter-play" | "run";
   readonly summary: string;
   readonly strategy?: readonly Rule[];
+  /** Set if the right move also depends on something that the rules do not mention, such as the order of events. */
+  readonly outline?: true;
   /** The main line, in which the losing side resists as well as it can. */
   readonly play: readonly PlayStep[];
   /** What each secret is committed to in the main line; null for an invalid commitment. */

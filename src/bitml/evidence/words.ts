@@ -1,9 +1,9 @@
 import { positionAt, type Span } from "../../diagnostics/source.ts";
 import { formatBitcoin, type Satoshi } from "../model/amount.ts";
 import { bit, has, indicesOf, type Bits } from "../model/bits.ts";
-import { secretsOf, type Branch, type Contract, type Node } from "../model/contract.ts";
+import { secretsOf, writtenBranch, type Branch, type Contract, type Node } from "../model/contract.ts";
 import type { Move, Play } from "../model/play.ts";
-import { sortedSet } from "../model/tables.ts";
+import { cached, sortedSet } from "../model/tables.ts";
 import { groupsOf } from "../values/secret-values.ts";
 
 const MOST_LISTED = 6;
@@ -67,8 +67,26 @@ export function amountIs(amount: Satoshi): string {
   return `${text} ${text === "1 BTC" ? "is" : "are"}`;
 }
 
+const placesByNode = new WeakMap<Node, ReadonlyMap<Branch, string>>();
+
+/** "line 4", or "line 4, alternative 2" if the choice has other branches on that line, as macros make it. */
+function placeOf(node: Node, branch: Branch): string {
+  const written = node.written ?? node;
+  const places = cached(placesByNode, written, () => {
+    const byLine = Map.groupBy(written.branches, ({ span }) => lineOf(span));
+    return new Map(
+      written.branches.map((each, index) => {
+        const line = lineOf(each.span);
+        return [each, byLine.get(line)!.length > 1 ? `line ${line}, alternative ${index + 1}` : `line ${line}`];
+      }),
+    );
+  });
+  return places.get(branch)!;
+}
+
+/** `branch` is as written. */
 export function takes(contract: Contract, node: Node, branch: Branch): string {
-  const place = `line ${lineOf(branch.span)}`;
+  const place = placeOf(node, branch);
   const balance = formatBitcoin(node.balance);
   if (branch.payee !== undefined) return `releases ${balance} to ${contract.participants[branch.payee]} (${place})`;
   if (branch.action === "split") return `splits ${balance} (${place})`;
@@ -95,8 +113,8 @@ export function does(
     case "destroy":
       return `spends ${depositNamesOf(contract, bit(move.deposit))} elsewhere`;
     case "authorise":
-      return `authorises the branch at line ${lineOf(node!.branches[move.branch]!.span)}`;
+      return `authorises the branch at ${placeOf(node!, writtenBranch(node!, move.branch))}`;
     case "fire":
-      return takes(contract, node!, node!.branches[move.branch]!);
+      return takes(contract, node!, writtenBranch(node!, move.branch));
   }
 }

@@ -18,11 +18,19 @@ import type { Setting } from "./setting.ts";
 /** The strategy is the same for every liquid contract, so a few plays are enough to show it. */
 const LIQUIDATION_REPLAYS = 4;
 
-/** Decides a question at the start of the game. At most `replays` plays of the evidence are replayed. */
-export function decide(setting: Setting, question: Question, replays: number | undefined): Answer {
+/** How much evidence to gather. */
+export interface Wanted {
+  /** The most plays to replay. By default, as many as a fixed amount of work allows. */
+  readonly replays?: number;
+  /** Leaves out the evidence for what holds, which with many participants costs far more than the verdicts. */
+  readonly brief?: boolean;
+}
+
+/** Decides a question at the start of the game. */
+export function decide(setting: Setting, question: Question, wanted: Wanted): Answer {
   if (question.kind === "payout") {
     const { coalition, participant } = question;
-    return play(setting, endsWith(setting.contract, coalition, participant, 0), replays, participant);
+    return play(setting, endsWith(setting.contract, coalition, participant, 0), wanted, participant);
   }
   const answers = new Map<Formula, Answer>();
 
@@ -30,7 +38,7 @@ export function decide(setting: Setting, question: Question, replays: number | u
     return cached(answers, formula, () => {
       switch (formula.kind) {
         case "can":
-          return quantified(setting, formula, replays);
+          return quantified(setting, formula, wanted);
         case "not": {
           const operand = answer(formula.operand);
           return { ...operand, holds: !operand.holds };
@@ -63,17 +71,17 @@ function conjunction(left: Answer, answerRight: () => Answer): Answer {
   return bound === undefined ? telling : { ...telling, bound };
 }
 
-function quantified(setting: Setting, quantifier: Quantifier, replays: number | undefined): Answer {
+function quantified(setting: Setting, quantifier: Quantifier, wanted: Wanted): Answer {
   const guarantee = setting.reductions.has("outcomes") ? guaranteeOf(setting, quantifier) : undefined;
-  if (guarantee !== undefined) return play(setting, guarantee, replays);
+  if (guarantee !== undefined) return play(setting, guarantee, wanted);
   const liquidity = setting.reductions.has("liquidity") ? liquidityOf(setting, quantifier) : undefined;
-  if (liquidity === undefined) return play(setting, quantifier, replays);
+  if (liquidity === undefined) return play(setting, quantifier, wanted);
   const freeze = findFreeze(setting, liquidity);
   if (freeze !== undefined) return { holds: false, ...explainFreeze(setting, liquidity, freeze) };
-  return { holds: true, ...liquidating(setting, liquidity, replays) };
+  return wanted.brief ? { holds: true } : { holds: true, ...liquidating(setting, liquidity, wanted.replays) };
 }
 
-function play(setting: Setting, quantifier: Quantifier, replays: number | undefined, payee?: number): Answer {
+function play(setting: Setting, quantifier: Quantifier, wanted: Wanted, payee?: number): Answer {
   const { contract } = setting;
   const { match, game } = openMatch(setting, quantifier, payee);
   const world = openingWorld(setting, game.plan, match.values);
@@ -88,10 +96,11 @@ function play(setting: Setting, quantifier: Quantifier, replays: number | undefi
         : "nested quantifiers know different parts of the arithmetic between them";
     return { holds, bound: `only a few values of ${secretNamesOf(contract, bounded)} were tried, because ${reason}` };
   }
+  if (payee !== undefined && wanted.brief) return { holds, payout: score };
   const claim = payee === undefined ? quantifier : endsWith(contract, quantifier.coalition, payee, score);
-  const exploration = explore(match, game, start, [], replays);
-  const explanation = explainGame(match, game, claim, holds, exploration);
-  return payee === undefined ? { holds, ...explanation } : { holds, payout: score, ...explanation };
+  const exploration = explore(match, game, start, [], wanted.replays);
+  if (payee === undefined) return { holds, ...explainGame(match, game, claim, holds, exploration) };
+  return { holds, payout: score, ...explainGame(match, game, claim, holds, exploration, { payee, amount: score }) };
 }
 
 /** How the coalition ends a liquid contract, from a start that meets the assumptions. */

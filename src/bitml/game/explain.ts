@@ -6,6 +6,7 @@ import { insist, Referee, type Willing } from "../evidence/referee.ts";
 import { Trace, type LabelAt } from "../evidence/trace.ts";
 import { listed, namesOf, sentence } from "../evidence/words.ts";
 import type { Quantifier } from "../logic/formula.ts";
+import type { Satoshi } from "../model/amount.ts";
 import { bitsOf, has, indicesOf } from "../model/bits.ts";
 import { initialState } from "../model/state.ts";
 import { countUpTo } from "../model/tables.ts";
@@ -14,9 +15,15 @@ import type { Game, Match } from "./game.ts";
 import type { Freeze, Liquidity } from "./liquidity.ts";
 import { labelsAlong, type Exploration, type Line } from "./plays.ts";
 import type { Setting } from "./setting.ts";
-import { rulesOf } from "./strategy.ts";
+import { strategyOf } from "./strategy.ts";
 
 type Explanation = Required<Pick<Answer, "evidence" | "referee">> & Pick<Answer, "frozen">;
+
+/** The most that a participant is sure of. */
+export interface Payout {
+  readonly payee: number;
+  readonly amount: Satoshi;
+}
 
 /** Replays a line, and insists that it is legal, fair, and on the right side of the claim. */
 function replayLine(match: Match, claim: Quantifier, holds: boolean, line: Line, labelAt: LabelAt): Referee {
@@ -43,12 +50,14 @@ export function explainGame(
   claim: Quantifier,
   holds: boolean,
   found: Exploration,
+  payout?: Payout,
 ): Explanation {
   const { contract, stipulation } = match.setting;
   const { lines, decisions, complete } = found;
   const labels = lines.map((line) => labelsAlong(match, game, initialState(contract), line));
   let [referee] = lines.map((line, index) => replayLine(match, claim, holds, line, labels[index]!));
   const [main] = lines as [Line];
+  if (payout) insist(referee!.total(payout.payee) === payout.amount, "the main line pays more than the payout");
 
   let remark: string | undefined;
   if (main.decisive < main.moves.length || game.plan.nested.length > 0) {
@@ -66,13 +75,14 @@ export function explainGame(
   const story = playStory(referee!, game.plan.seen, remark);
   const record = { ...recordOf(referee!), replayed: { plays: lines.length, complete } };
   let evidence: Evidence;
-  if (!holds) evidence = { kind: "counter-play", summary: sentence(story), ...record };
+  // Any strategy secures nothing, so what a reader wants then is why there is no more.
+  if (!holds || payout?.amount === 0) evidence = { kind: "counter-play", summary: sentence(story), ...record };
   else if (claim.coalition === 0n)
     evidence = { kind: "run", summary: `Every fair run agrees. In one, ${story}.`, ...record };
   else {
-    const strategy = rulesOf(contract, claim.coalition, decisions);
+    const rules = strategyOf(contract, claim.coalition, decisions);
     const summary = `${namesOf(contract, claim.coalition)} can enforce this. In one play, ${story}.`;
-    evidence = { kind: "strategy", summary, strategy, ...record };
+    evidence = { kind: "strategy", summary, ...rules, ...record };
   }
   return { evidence, referee: referee! };
 }

@@ -15,16 +15,14 @@ export interface Line {
   readonly decisive: number;
 }
 
-/** A step without the state it leads to, which would be too much to keep for every option. */
-export type Deed = Pick<Step, "moves" | "belief" | "aim">;
-
 /** What the coalition's strategy does in one position. */
 export interface Decision {
   readonly state: State;
   readonly world: World;
-  readonly options: readonly Deed[];
+  /** Made on demand: in a wide split they outweigh all the rest. */
+  readonly options: () => Iterable<Step>;
   /** Undefined if it rests. */
-  readonly chosen: Deed | undefined;
+  readonly chosen: Step | undefined;
 }
 
 export interface Exploration {
@@ -64,17 +62,21 @@ export function explore(
   const decisions: Decision[] = [];
   const allowance = setting.budget.spent + REPLAY_STEPS / setting.contract.participants.length ** 2;
 
+  function* ownSteps(position: Position): Generator<Step> {
+    for (const option of game.moves.own(position, game.plan.members & ~position.state.done)) yield* option;
+  }
+
   /** Of equally good steps, one that gives money away comes last, after resting. */
-  function winningStep(own: readonly Step[], score: number, resting: number | undefined): Step | undefined {
+  function winningStep(position: Position, score: number, resting: number | undefined): Step | undefined {
     const { goal } = game.plan;
     const givesAway = ({ aim }: Step): boolean =>
       aim !== undefined &&
       goal?.kind === "payout" &&
       aim.branch.payee !== goal.participant &&
       !aim.branch.next.some(({ payees }) => has(payees, goal.participant));
-    const useful = own.find((step) => !givesAway(step) && scoreAfter(step) >= score);
+    const useful = find(ownSteps(position), (step) => !givesAway(step) && scoreAfter(step) >= score);
     if (useful !== undefined || (resting !== undefined && resting >= score)) return useful;
-    return own.find((step) => scoreAfter(step) >= score);
+    return find(ownSteps(position), (step) => scoreAfter(step) >= score);
   }
 
   /** Opponents who can keep a payout down by acting do so, rather than leave it to a race after the deadline. */
@@ -96,9 +98,11 @@ export function explore(
     const key = game.keyOf(position);
     const isNew = !visited.has(key);
     visited.add(key);
-    const own = [...game.moves.own(position, game.plan.members & ~position.state.done)].flat();
+    const [first] = ownSteps(position);
     const resting = rounds.proved(() => game.restingScore(position));
-    const intended = won ? winningStep(own, score, resting) : (own.find((step) => scoreAfter(step) > score) ?? own[0]);
+    const intended = won
+      ? winningStep(position, score, resting)
+      : (find(ownSteps(position), (step) => scoreAfter(step) > score) ?? first);
     const unopposed = intended === undefined ? resting : scoreAfter(intended);
     // Opponents step in if the coalition would otherwise do better, or if it is waiting for them.
     const owed = intended === undefined && !position.state.started && setting.stipulation !== "optional";
@@ -106,14 +110,14 @@ export function explore(
     const chosen = interrupts ? opposingStep(position, score) : intended;
     if (!isNew) return chosen;
 
-    if (won && own.length > 0) {
-      const options = own.map(({ moves: made, belief, aim }) => ({ moves: made, belief, aim }));
+    if (won && first !== undefined) {
+      const options = (): Iterable<Step> => ownSteps(position);
       decisions.push({ state: position.state, world: position.belief[0]!.world, options, chosen: intended });
     }
     const fork = (steps: Iterable<Step>): number => forks.push({ steps, line: moves, after: moves.length });
     if (won) fork(game.moves.opposing(position));
     if (won && interrupts && intended) fork([intended]);
-    if (!won && !interrupts) fork(own.slice(1));
+    if (!won && !interrupts) fork(ownSteps(position));
     return chosen;
   }
 
@@ -163,6 +167,11 @@ export function explore(
     }
   }
   return { lines, decisions, complete: true };
+}
+
+function find(steps: Iterable<Step>, test: (step: Step) => boolean): Step | undefined {
+  for (const step of steps) if (test(step)) return step;
+  return undefined;
 }
 
 function isSettled({ belief }: Position): boolean {

@@ -1,16 +1,26 @@
-import type { Rule } from "../evidence/evidence.ts";
+import type { Evidence, Rule } from "../evidence/evidence.ts";
 import { actorOf, does, linesOf, listed, secretNamesOf, secretsWith, takes } from "../evidence/words.ts";
 import { unionOf, type Bits } from "../model/bits.ts";
 import { secretsOf, type Contract } from "../model/contract.ts";
 import type { State } from "../model/state.ts";
 import { countUpTo, distinct } from "../model/tables.ts";
 import { commitmentsOf } from "../values/world.ts";
-import type { Decision, Deed } from "./plays.ts";
+import type { Step } from "./moves.ts";
+import type { Decision } from "./plays.ts";
 
 const WAIT = "wait";
+const ALWAYS = "whenever possible";
+
+/** A decision in words. */
+interface Case {
+  readonly started: boolean;
+  readonly when: string;
+  readonly offered: ReadonlySet<string>;
+  readonly play: string;
+}
 
 /** The same words for unlocking a branch and for taking it, so that one rule covers both. */
-function actionOf(contract: Contract, members: Bits, state: State, step: Deed | undefined): string {
+function actionOf(contract: Contract, members: Bits, state: State, step: Step | undefined): string {
   if (step?.aim !== undefined) {
     const { node, branch } = step.aim;
     if (node.certain) return `${actorOf(contract, members)} collects any payment that is already certain`;
@@ -48,18 +58,13 @@ function situationOf(contract: Contract, { state, world }: Decision): string {
  * Puts a strategy's decisions as a list of rules, of which the first that applies counts. An action that is never
  * passed over gets one rule; where one is, rules for those situations come first.
  */
-export function rulesOf(contract: Contract, members: Bits, decisions: readonly Decision[]): Rule[] {
-  let left = decisions.map((decision) => {
-    const { state, chosen, options } = decision;
-    const offered = new Set(state.started ? options.map((step) => actionOf(contract, members, state, step)) : []);
-    return { decision, offered, play: actionOf(contract, members, state, chosen) };
-  });
+function rulesOf(cases: readonly Case[]): Rule[] {
   const rules: Rule[] = [];
-  const spellOut = (cases: typeof left): void => {
-    for (const { decision, play } of cases) rules.push({ when: situationOf(contract, decision), play });
+  const spellOut = (exceptions: readonly Case[]): void => {
+    for (const { when, play } of exceptions) rules.push({ when, play });
   };
-  spellOut(left.filter(({ decision, play }) => !decision.state.started && play !== WAIT));
-  left = left.filter(({ decision }) => decision.state.started);
+  spellOut(cases.filter(({ started, play }) => !started && play !== WAIT));
+  let left = cases.filter(({ started }) => started);
 
   for (;;) {
     const passedOver = new Map(left.filter(({ play }) => play !== WAIT).map(({ play }) => [play, 0]));
@@ -71,9 +76,34 @@ export function rulesOf(contract: Contract, members: Bits, decisions: readonly D
     const ranked = [...passedOver].sort((one, other) => one[1] - other[1]);
     const actions = ranked.filter(([, count], rank) => count === 0 || rank === 0).map(([action]) => action);
     const covered = new Set(actions);
-    const isCovered = ({ offered }: (typeof left)[number]): boolean => [...offered].some((each) => covered.has(each));
+    const isCovered = ({ offered }: Case): boolean => [...offered].some((each) => covered.has(each));
     spellOut(left.filter((each) => isCovered(each) && !covered.has(each.play)));
-    for (const play of actions) rules.push({ when: "whenever possible", play });
+    for (const play of actions) rules.push({ when: ALWAYS, play });
     left = left.filter((each) => !isCovered(each));
   }
+}
+
+function prescribed(rules: readonly Rule[], { when, offered }: Case): string {
+  const applies = (rule: Rule): boolean =>
+    (rule.when === when || rule.when === ALWAYS) && (rule.play === WAIT || offered.has(rule.play));
+  return rules.find(applies)?.play ?? WAIT;
+}
+
+/** The rules leave out some of the past, so they are followed through every decision to see if that matters. */
+export function strategyOf(
+  contract: Contract,
+  members: Bits,
+  decisions: readonly Decision[],
+): Pick<Evidence, "strategy" | "outline"> {
+  const cases = decisions.map((decision): Case => {
+    const { state, chosen, options } = decision;
+    return {
+      started: state.started,
+      when: situationOf(contract, decision),
+      offered: new Set(Array.from(options(), (step) => actionOf(contract, members, state, step))),
+      play: actionOf(contract, members, state, chosen),
+    };
+  });
+  const strategy = rulesOf(cases);
+  return cases.every((each) => prescribed(strategy, each) === each.play) ? { strategy } : { strategy, outline: true };
 }

@@ -35,6 +35,8 @@ export interface Node {
   readonly payees: Bits;
   /** Ascending, and without 0. */
   readonly timeouts: readonly number[];
+  /** The most branches that a play can take from here. */
+  readonly longestPlay: number;
   /** Whether it is nothing but splits and withdrawals, with no choice or condition. */
   readonly certain: boolean;
   /** The node as written, if this one has collected authorisations since. */

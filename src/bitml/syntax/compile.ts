@@ -7,7 +7,7 @@ import { cached, Interner, sortedSet } from "../model/tables.ts";
 import * as forms from "./forms.ts";
 import type { Macros } from "./macros.ts";
 import { printPredicate, readPredicate } from "./predicates.ts";
-import type { Datum } from "./reader.ts";
+import { refuseBeyond, type Datum } from "./reader.ts";
 import type { Scope } from "./scope.ts";
 
 /** The forms that are a `put` with some of its parts left out. */
@@ -44,7 +44,7 @@ export class Compiler {
   readonly #scope: Scope;
   readonly #macros: Macros;
   readonly #nodes = new Map<Datum, Map<Satoshi, Node>>();
-  #nodeCount = 0;
+  #branchCount = 0;
 
   constructor(scope: Scope, macros: Macros) {
     this.#scope = scope;
@@ -56,9 +56,6 @@ export class Compiler {
     const byBalance = cached(this.#nodes, datum, () => new Map<Satoshi, Node>());
     const known = byBalance.get(balance);
     if (known !== undefined) return known;
-    if (++this.#nodeCount > LIMITS.contracts) {
-      throw forms.refusal("too-large", `there are more than ${LIMITS.contracts} distinct subcontracts`, datum);
-    }
     const branches: Branch[] = [];
     let shape = String(balance);
     for (const alternative of alternativesOf(datum)) {
@@ -66,6 +63,8 @@ export class Compiler {
         const term = this.termOf(alternative);
         return { term, outline: this.#outline(alternative, term, balance) };
       });
+      this.#branchCount += 1 + (read?.outline.parts.length ?? 0);
+      refuseBeyond(LIMITS.branches, this.#branchCount, "branches and parts", datum);
       if (read === undefined) continue;
       const { parts, predicateIdentity, action, signers, after, secrets, deposits, predicate, payee } = read.outline;
       const next: Node[] = [];
@@ -78,6 +77,9 @@ export class Compiler {
       for (const child of next) shape += ` ${child.shape}`;
     }
     const node = assemble(this.shapes.numberOf(shape), balance, branches, datum);
+    refuseBeyond(LIMITS.alternatives, branches.length, "branches in one choice", datum);
+    refuseBeyond(LIMITS.timeouts, node.timeouts.length, "different timeouts", datum);
+    refuseBeyond(LIMITS.playLength, node.longestPlay, "branches in one play", datum);
     byBalance.set(balance, node);
     return node;
   }
@@ -182,8 +184,13 @@ function assemble(shape: number, balance: Satoshi, branches: readonly Branch[], 
   let secrets = 0n;
   let deposits = 0n;
   let payees = 0n;
+  let longestPlay = 0;
   const heights = new Set<readonly number[]>();
   for (const branch of branches) {
+    longestPlay = Math.max(
+      longestPlay,
+      branch.next.reduce((length, child) => length + child.longestPlay, 1),
+    );
     secrets |= branch.secrets;
     deposits |= branch.deposits;
     if (branch.payee !== undefined) payees |= bit(branch.payee);
@@ -197,7 +204,7 @@ function assemble(shape: number, balance: Satoshi, branches: readonly Branch[], 
   }
   const timeouts = heights.size > 1 ? sortedSet([...heights].flat()) : ([...heights][0] ?? NO_TIMEOUTS);
   const certain = branches.length === 1 && isCertain(branches[0]!);
-  return { shape, balance, branches, span, secrets, deposits, payees, timeouts, certain };
+  return { shape, balance, branches, span, secrets, deposits, payees, timeouts, longestPlay, certain };
 }
 
 function isCertain(branch: Branch): boolean {

@@ -7,7 +7,7 @@ import { Compiler } from "./compile.ts";
 import { expected, headOf, isSymbol, operandsOf, refusal, tokenOf, unknownForm } from "./forms.ts";
 import { Macros } from "./macros.ts";
 import { readQueries } from "./queries.ts";
-import { readData, type Datum } from "./reader.ts";
+import { readData, refuseBeyond, type Datum } from "./reader.ts";
 import { Findings, Scope } from "./scope.ts";
 
 export interface LoadedContract {
@@ -81,8 +81,7 @@ export function loadBitml(source: Source): LoadedFile {
       "a name in quotes",
     ).trim();
     if (declared.has(name)) throw refusal("duplicate-name", `participant ${name} is declared twice`, form);
-    if (declared.size >= LIMITS.names)
-      throw refusal("too-large", `there are more than ${LIMITS.names} participants`, form);
+    refuseBeyond(LIMITS.names, declared.size + 1, "participants", form);
     declared.set(name, form);
   }
 

@@ -2,7 +2,7 @@ import { suggest } from "../../diagnostics/suggest.ts";
 import { LIMITS } from "../limits.ts";
 import { Interner } from "../model/tables.ts";
 import { expected, headOf, itemsOf, operandsOf, refusal, tokenOf } from "./forms.ts";
-import { listOf, tooDeep, type Datum, type List } from "./reader.ts";
+import { listOf, refuseBeyond, tooDeep, type Datum, type List } from "./reader.ts";
 
 interface Macro {
   readonly parameters: readonly string[];
@@ -57,9 +57,7 @@ export class Macros {
     if (datum.kind !== "list") return (datum.kind === "symbol" ? bindings.get(datum.text) : undefined) ?? datum;
     if (depth > LIMITS.nesting) throw tooDeep(datum);
     if (headOf(datum) === "ref") return this.#call(datum, bindings, depth + 2);
-    if (bindings.size > 0 && ++this.#listsMade > LIMITS.expansion) {
-      throw refusal("too-large", `macros expand to more than ${LIMITS.expansion} forms`, datum);
-    }
+    if (bindings.size > 0) refuseBeyond(LIMITS.expansion, ++this.#listsMade, "lists made by macros", datum);
     let items: Datum[] | undefined;
     for (let at = 0; at < datum.items.length; at++) {
       const item = this.#expand(datum.items[at]!, bindings, depth + 1);

@@ -2,7 +2,7 @@ import { LIMITS } from "../limits.ts";
 import { has, type Bits } from "../model/bits.ts";
 import { addSums, type Predicate, type Sum } from "../model/predicate.ts";
 import { headOf, integerOf, isSymbol, operandsOf, refusal, unknownForm } from "./forms.ts";
-import { printDatum, type Datum } from "./reader.ts";
+import { printDatum, refuseBeyond, type Datum } from "./reader.ts";
 import type { Scope } from "./scope.ts";
 
 const OPERATORS = ["=", "!=", "<", "<=", ">", ">=", "between", "and", "or", "not"];
@@ -15,11 +15,7 @@ function atMost(left: Sum, right: Sum, gap = 0): Predicate {
 /** Reads `(pred p)`, which may mention only the secrets that its branch reveals. */
 export function readPredicate(form: Datum, scope: Scope, revealed: Bits): Predicate {
   let size = 0;
-  function count(): void {
-    if (++size > LIMITS.predicateSize) {
-      throw refusal("too-large", `the predicate has more than ${LIMITS.predicateSize} parts`, form);
-    }
-  }
+  const count = (): void => refuseBeyond(LIMITS.predicateSize, ++size, "parts in the predicate", form);
 
   function sum(datum: Datum): Sum {
     count();

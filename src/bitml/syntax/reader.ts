@@ -18,7 +18,8 @@ export interface Token extends Span {
 export type Datum = List | Token;
 
 const CLOSER: Readonly<Record<string, string>> = { "(": ")", "[": "]", "{": "}" };
-const BLANK = /(?:\s+|;[^\r\n]*)+/y;
+const BLANK = /\s+/y;
+const LINE_COMMENT = /;[^\r\n]*/y;
 const WORD = /[^\s()[\]{}";]+/y;
 const QUOTE_OR_ESCAPE = /"|\\[^]/g;
 const COMMENT_MARK = /#\||\|#/g;
@@ -33,6 +34,10 @@ export function listOf(items: readonly Datum[], { source, start, end }: Span): L
 
 export function tooDeep(where: Span): InputError {
   return new InputError(error("too-deep", `forms nest more than ${LIMITS.nesting} deep`, where));
+}
+
+export function refuseBeyond(limit: number, count: number, things: string, where: Span): void {
+  if (count > limit) throw new InputError(error("too-large", `there are more than ${limit} ${things}`, where));
 }
 
 interface Frame {
@@ -71,7 +76,9 @@ export function readData(source: Source): Datum[] {
 
   const outer: Frame[] = [];
   let frame: Frame = { start: 0, items: [], skips: 0 };
+  let count = 0;
   const add = (datum: Datum): void => {
+    refuseBeyond(LIMITS.data, ++count, "lists and words", datum);
     if (frame.skips > 0) frame.skips--;
     else frame.items.push(datum);
   };
@@ -79,7 +86,9 @@ export function readData(source: Source): Datum[] {
   for (let at = endOf(BLANK, 0); at < text.length; at = endOf(BLANK, at)) {
     const start = at++;
     const first = text[start]!;
-    if (first in CLOSER) {
+    if (first === ";") {
+      at = endOf(LINE_COMMENT, start);
+    } else if (first in CLOSER) {
       if (outer.push(frame) > LIMITS.nesting) throw tooDeep(span(start));
       frame = { start, items: [], skips: 0 };
     } else if (")]}".includes(first)) {

@@ -5,7 +5,7 @@ import { LIMITS } from "../limits.ts";
 import { MAX_MONEY, type Satoshi } from "../model/amount.ts";
 import type { Names, Secret, VolatileDeposit } from "../model/contract.ts";
 import { amountOf, headOf, operandsOf, refusal, tokenOf, unknownForm } from "./forms.ts";
-import type { Datum } from "./reader.ts";
+import { refuseBeyond, type Datum } from "./reader.ts";
 
 const MOST_FINDINGS = 100;
 
@@ -22,19 +22,16 @@ export class Findings {
     this.#add(error(code, message, where, hint));
   }
 
-  /** Records bad input, so that reading goes on with the next form. */
+  /** Records bad input, so that reading goes on with the next form, until there is too much of it to read. */
   attempt<Result>(read: () => Result): Result | undefined {
     try {
       return read();
     } catch (cause) {
-      this.absorb(cause);
+      if (!(cause instanceof InputError)) throw cause;
+      for (const diagnostic of cause.diagnostics) this.#add(diagnostic);
+      if (this.all.length >= 2 * MOST_FINDINGS) throw new InputError(this.all);
       return undefined;
     }
-  }
-
-  absorb(cause: unknown): void {
-    if (!(cause instanceof InputError)) throw cause;
-    for (const diagnostic of cause.diagnostics) this.#add(diagnostic);
   }
 
   #add(diagnostic: Diagnostic): void {
@@ -143,7 +140,7 @@ export class Scope implements Names {
   #declare(kind: "participant" | "secret" | "volatile deposit", name: string, where: Span): number {
     const indices = this.#indices[kind];
     if (indices.has(name)) throw refusal("duplicate-name", `${kind} ${name} is declared twice`, where);
-    if (indices.size >= LIMITS.names) throw refusal("too-large", `there are more than ${LIMITS.names} ${kind}s`, where);
+    refuseBeyond(LIMITS.names, indices.size + 1, `${kind}s`, where);
     indices.set(name, indices.size);
     return indices.size - 1;
   }
