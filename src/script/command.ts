@@ -1,49 +1,38 @@
 import { existsSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { statusOf, type Invocation, type Outcome, type Verdict } from "../commands/command.ts";
+import { choiceOf, positiveNumberOf } from "../commands/option-values.ts";
 import { readSource } from "../commands/read-source.ts";
-import { error, InputError, type Diagnostic } from "../diagnostics/diagnostic.ts";
-import { suggest } from "../diagnostics/suggest.ts";
-import { createSolver, parseSolverName } from "../smt/solver.ts";
-import { RULE_SETS, type RuleSet } from "./bitcoin/rules.ts";
+import { InputError, type Diagnostic } from "../diagnostics/diagnostic.ts";
+import { createSolver, SOLVER_NAMES } from "../smt/solver.ts";
+import { RULE_SETS } from "./bitcoin/rules.ts";
 import { verifyScript, type ScriptResult } from "./index.ts";
-import { DEFAULT_TIMEOUT_SECONDS, LIMITS } from "./limits.ts";
+import { LIMITS } from "./limits.ts";
 import { renderResults } from "./report.ts";
 
-function parseRules(name: string): RuleSet {
-  const known = RULE_SETS.find((set) => set === name);
-  if (known !== undefined) return known;
-  throw new InputError(error("unknown-rules", `there are no rules named ${name}`, undefined, suggest(name, RULE_SETS)));
-}
-
-function parseTimeout(text: string): number {
-  if (Number(text) > 0) return Number(text);
-  throw new InputError(error("bad-timeout", `--timeout takes a positive number of seconds, not "${text}"`));
-}
-
+/** Named as the user would name them. */
 async function filesAt(path: string): Promise<string[]> {
-  if (!isFolder(path)) return [path];
-  const { glob } = await import("tinyglobby");
-  const files = await glob("**/*.{bs,asm,hex}", { cwd: path, ignore: ["**/node_modules"] });
-  if (files.length === 0)
-    throw new InputError(error("no-scripts", "the folder has no .bs, .asm or .hex file", { file: path }));
-  return files.sort().map((file) => join(path, file));
+  if (!existsSync(path) || !statSync(path).isDirectory()) return [path];
+  const { filesIn } = await import("../commands/files-in.ts");
+  const files = await filesIn(".", [path], ["**/*.{bs,asm,hex}"], "scripts", "their names end in .bs, .asm or .hex");
+  return files.map((file) => join(path, relative(path, file)));
 }
 
-function isFolder(path: string): boolean {
-  return existsSync(path) && statSync(path).isDirectory();
-}
-
-/** Findings and open questions count toward the exit status, though not toward a file's verdict. */
-function verdictsOf({ verdict, findings, undecided }: ScriptResult): Verdict[] {
-  return [verdict, findings.length > 0 ? "fails" : undecided.length > 0 ? "undecided" : "holds"];
+/** Whatever limits what a file's verdict covers counts toward the exit status too. */
+function verdictsOf({ verdict, assumptions, findings, undecided }: ScriptResult): Verdict[] {
+  const has = (wanted: string): boolean => assumptions.some(({ status }) => status === wanted);
+  if (findings.length > 0 || has("refuted")) return ["fails"];
+  return [verdict, undecided.length > 0 || has("undecided") ? "undecided" : "holds"];
 }
 
 export async function run({ operands, options, progress }: Invocation): Promise<Outcome> {
-  const rules = parseRules(String(options.rules ?? "tapscript"));
-  const timeoutSeconds = parseTimeout(String(options.timeout ?? DEFAULT_TIMEOUT_SECONDS));
-  const solver = createSolver(parseSolverName(String(options.solver ?? "built-in")));
-  const settings = { rules, timeoutSeconds, solver, lock: options.lock === true, debug: options.debug === true };
+  const settings = {
+    rules: choiceOf(options, "rules", RULE_SETS),
+    timeoutSeconds: positiveNumberOf(options, "timeout"),
+    solver: createSolver(choiceOf(options, "solver", SOLVER_NAMES)),
+    lock: options.lock === true,
+    debug: options.debug === true,
+  };
   const files = (await Promise.all(operands.map(filesAt))).flat();
 
   const results: ScriptResult[] = [];
@@ -61,7 +50,7 @@ export async function run({ operands, options, progress }: Invocation): Promise<
       diagnostics.push(...cause.diagnostics);
     }
   }
-  solver.close();
+  settings.solver.close();
   const status = statusOf(results.flatMap(verdictsOf), diagnostics.length > 0);
   return { status, diagnostics, json: { results }, text: options.json === true ? "" : await renderResults(results) };
 }

@@ -16,6 +16,14 @@ export class GaveUp extends Error {
   override readonly name = "GaveUp";
 }
 
+const LARGEST = 1n << BigInt(4 * LIMITS.bits);
+
+/** Definitions can double the size of a number at each step. */
+export function bounded(value: bigint): bigint {
+  if (value > LARGEST || -value > LARGEST) throw new GaveUp(`a value may exceed ${4 * LIMITS.bits} bits`);
+  return value;
+}
+
 /** Passes on any other exception, which is a bug. */
 export function asGivingUp(cause: unknown): GaveUp {
   if (cause instanceof GaveUp) return cause;

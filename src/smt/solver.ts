@@ -1,5 +1,3 @@
-import { error, InputError } from "../diagnostics/diagnostic.ts";
-import { suggest } from "../diagnostics/suggest.ts";
 import { parseModel, type Model } from "./model.ts";
 import { SolverDied, type Session } from "./session.ts";
 
@@ -26,12 +24,6 @@ export interface Solver {
   check(query: Query): Promise<Answer>;
   /** Frees the solver's memory; a later `check` starts it again. An idle solver never keeps the process alive. */
   close(): void;
-}
-
-export function parseSolverName(name: string): SolverName {
-  const known = SOLVER_NAMES.find((other) => other === name);
-  if (known !== undefined) return known;
-  throw new InputError(error("unknown-solver", `there is no solver ${name}`, undefined, suggest(name, SOLVER_NAMES)));
 }
 
 async function startSession(name: SolverName): Promise<Session> {

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { expect } from "chai";
-import { InputError } from "../../src/diagnostics/diagnostic.ts";
-import { createSolver, parseSolverName } from "../../src/smt/solver.ts";
+
+import { createSolver } from "../../src/smt/solver.ts";
 
 const timeoutMs = 60_000;
 const integers = "(set-logic ALL) (declare-const x Int) (declare-const y Int) (declare-const b Bool)";
@@ -54,10 +54,3 @@ for (const name of ["built-in", "z3", "cvc5"] as const) {
     });
   });
 }
-
-describe("solver names", () => {
-  it("refuses an unknown one", () => {
-    expect(parseSolverName("cvc5")).to.equal("cvc5");
-    expect(() => parseSolverName("cvc4")).to.throw(InputError, "no solver cvc4");
-  });
-});

@@ -1,5 +1,5 @@
 // The operations that the rest of the prover builds terms with.
-import { GaveUp, LIMITS } from "../limits.ts";
+import { bounded, GaveUp, LIMITS } from "../limits.ts";
 import { crossing, floor, nonNegative } from "./floors.ts";
 import { hull, max, min, spanning, valuesIn, type Interval } from "./integers.ts";
 import { add, claimOf, gate, merge, not, offset, scale, subtract, total } from "./linear.ts";
@@ -114,8 +114,8 @@ export function multiply(a: Term, b: Term): Term {
 function productBounds(a: Term, b: Term): Interval {
   const [x, y] = [bounds(a), bounds(b)];
   const { lo, hi } = spanning(x.lo * y.lo, x.lo * y.hi, x.hi * y.lo, x.hi * y.hi);
-  if (max(-lo, hi) >> BigInt(4 * LIMITS.bits) > 0n) throw new GaveUp("a product is too large");
-  return { lo: sameTerm(a, b) ? max(lo, 0n) : lo, hi };
+
+  return { lo: sameTerm(a, b) ? max(lo, 0n) : bounded(lo), hi: bounded(hi) };
 }
 
 function multiplySums(a: Term, b: Term): Term {

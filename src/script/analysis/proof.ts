@@ -75,7 +75,7 @@ export class Proof {
   #late: Term[] = [];
   /** Why each question that was tried is still open. */
   readonly #open = new Map<Question, string>();
-  readonly #untranslated = new Map<Check, string>();
+  readonly #abandoned = new Map<Check, string>();
   #wastedTurns = 0;
 
   constructor(job: Job, ranges: readonly Interval[]) {
@@ -100,7 +100,7 @@ export class Proof {
         if (executor.hazards.length > 0)
           for (const hazard of executor.hazards.splice(0)) await this.#settleHazard(hazard, step);
         if (!isCheck(step) || this.#leading.has(step)) continue;
-        if (exposure instanceof GaveUp) this.#untranslated.set(step, exposure.message);
+        if (exposure instanceof GaveUp) this.#abandoned.set(step, exposure.message);
         else await this.#settleCheck(step, exposure!);
       }
     } catch (cause) {
@@ -112,7 +112,7 @@ export class Proof {
   /** Why each check that was tried is neither proved nor refuted. */
   openChecks(): Map<Check, string> {
     const open = [...this.#open].flatMap(([{ step, failure }, reason]) => (failure ? [] : [[step, reason] as const]));
-    return new Map([...this.#untranslated, ...open]);
+    return new Map([...this.#abandoned, ...open]);
   }
 
   /** The first step at which each kind of abort is neither ruled out nor shown. */
@@ -184,7 +184,7 @@ export class Proof {
     const reserveMs = (1 - SHARE_FOR_LONG_TURNS) * deadline.remainingMs;
     for (const question of waiting) {
       const leftMs = deadline.remainingMs - reserveMs;
-      if (leftMs <= 0 || runs.hasRefutedAssertion) return;
+      if (leftMs <= 0 || runs.hasBroken("assert")) return;
       progress(`a longer try at line ${lineOf(question.step)}`);
       await this.#ask(question, question === waiting.at(-1) ? leftMs : leftMs / 2);
     }
@@ -209,7 +209,11 @@ export class Proof {
     this.visits.set(check, { ...exposure, facts });
     if (valueOf(exposure.violated) === undefined) this.#job.progress(`${check.label}, line ${lineOf(check)}`);
     const wantsProof = check.kind === "assert" || check.condition.reads !== "inputs";
-    const isProved = wantsProof && (await this.#giveFirstTurn({ goal: exposure.violated, facts, step: check }));
+    // The hints that follow a false one are hard, since they hold only on what is left of the inputs, and tell little.
+    const isMoot = check.kind === "assume" && valueOf(exposure.violated) !== 0n && this.#job.runs.hasBroken("assume");
+    if (isMoot) this.#abandoned.set(check, "it was not tried, since another assumption excludes permitted inputs");
+    const isProved =
+      wantsProof && !isMoot && (await this.#giveFirstTurn({ goal: exposure.violated, facts, step: check }));
     if (check.kind === "assume" && (!isProved || this.#late.length > 0)) {
       this.#learn({ condition: not(exposure.violated), step: check });
     }

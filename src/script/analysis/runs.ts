@@ -49,8 +49,10 @@ export class Runs {
     this.#cost = Math.max(program.steps.length, program.source.text.length / 20, program.inputs.length);
   }
 
-  get hasRefutedAssertion(): boolean {
-    return [...this.broken.keys()].some(({ kind }) => kind === "assert");
+  hasBroken(kind: Check["kind"]): boolean {
+    return [...this.broken.keys()].some(
+      (check) => check.kind === kind && (kind === "assert" || check.condition.reads !== "inputs"),
+    );
   }
 
   /** Runs scenarios, learns what it can from each, and passes on those that show something. */

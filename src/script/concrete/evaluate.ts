@@ -3,7 +3,7 @@ import { EMPTY, joinBytes, sameBytes } from "../bitcoin/bytes.ts";
 import { hashWith, type Digester } from "../bitcoin/hashes.ts";
 import { decodeNumber, encodeNumber } from "../bitcoin/numbers.ts";
 import { isAfter, isOlder, type Transaction } from "../bitcoin/timelocks.ts";
-import { GaveUp, LIMITS } from "../limits.ts";
+import { bounded, GaveUp, LIMITS } from "../limits.ts";
 import type { Area, BinaryOperator, Bytes, Expression, Integer } from "../syntax/program.ts";
 import type { Scenario, Value } from "./scenario.ts";
 
@@ -18,13 +18,7 @@ export interface Context extends Readonly<Record<Area, readonly Uint8Array[]>> {
   readonly digests: readonly Uint8Array[];
 }
 
-const LARGEST = 1n << BigInt(4 * LIMITS.bits);
 const LONGEST_TIME = 2n ** 39n;
-
-function bounded(value: bigint): bigint {
-  if (value > LARGEST || value < -LARGEST) throw new GaveUp("a number in the specification is too large");
-  return value;
-}
 
 function calculate(operator: BinaryOperator, a: bigint, b: bigint): bigint {
   switch (operator) {
@@ -33,14 +27,14 @@ function calculate(operator: BinaryOperator, a: bigint, b: bigint): bigint {
     case "-":
       return a - b;
     case "*":
-      return bounded(a * b);
+      return a * b;
     case "/":
       return b === 0n ? 0n : a / b;
     case "%":
       return b === 0n ? a : modulo(a, b);
     case "<<":
       if (b > LIMITS.bits) throw new GaveUp(`a shift may exceed ${LIMITS.bits} bits`);
-      return bounded(a << b);
+      return a << b;
     case "==":
       return a === b ? 1n : 0n;
     case ">=":
@@ -87,7 +81,7 @@ export class Evaluator {
       case "integerDefinition":
         return context.definitions[node.slot] as bigint;
       case "binary":
-        return calculate(node.operator, this.integer(node.left), this.integer(node.right));
+        return bounded(calculate(node.operator, this.integer(node.left), this.integer(node.right)));
       case "not":
         return 1n - this.integer(node.operand);
       case "integerIf":

@@ -1,7 +1,9 @@
+import { magnitude } from "../algebra/integers.ts";
 import { add, gate, not, scale, subtract } from "../algebra/linear.ts";
 import * as operations from "../algebra/operations.ts";
-import { constant, termOf, valueOf, ZERO, type Term } from "../algebra/term.ts";
+import { bounds, constant, termOf, valueOf, ZERO, type Term } from "../algebra/term.ts";
 import { EMPTY } from "../bitcoin/bytes.ts";
+import { bounded } from "../limits.ts";
 import type { BinaryOperator, Bytes, Expression, Integer } from "../syntax/program.ts";
 import { wasSeen, wasSeenAsSum, type Evidence } from "./evidence.ts";
 import {
@@ -91,8 +93,11 @@ export class Translator {
         return numberValue(this.#world.input(node.input));
       case "integerDefinition":
         return numberValue(this.definitions[node.slot]!);
-      case "binary":
-        return OPERATORS[node.operator](this.integer(node.left, path), this.integer(node.right, path));
+      case "binary": {
+        const result = OPERATORS[node.operator](this.integer(node.left, path), this.integer(node.right, path));
+        bounded(magnitude(bounds(result)));
+        return result;
+      }
       case "not":
         return not(this.integer(node.operand, path));
       case "integerIf":

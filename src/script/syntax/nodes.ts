@@ -33,7 +33,7 @@ export class Nodes {
     let depth = 0;
     let reads = OWN_READS[shape.kind] ?? "inputs";
     for (const field of fields) {
-      if (typeof field !== "object") key += `${field} `;
+      if (typeof field !== "object") key += `${field.toString(32)} `;
       else if (field instanceof Uint8Array) key += toHex(field);
       else {
         key += `${field.id} `;
@@ -61,9 +61,9 @@ export class Nodes {
 
   /** Folds constants that are plainly constants, so that limits and divisors can be checked while parsing. */
   binary(operator: BinaryOperator, left: Integer, right: Integer): Integer {
-    if (left.kind === "integer" && right.kind === "integer") {
-      if (operator === "+") return this.integer(left.value + right.value);
-      if (operator === "-") return this.integer(left.value - right.value);
+    if (left.kind === "integer" && right.kind === "integer" && (operator === "+" || operator === "-")) {
+      const value = operator === "+" ? left.value + right.value : left.value - right.value;
+      if (BigInt.asIntN(LIMITS.bits, value) === value) return this.integer(value);
     }
     return this.make({ kind: "binary", operator, left, right });
   }
