@@ -29,7 +29,8 @@ function withTexts(job: CompilationJob, texts: ReadonlyMap<string, string>): Com
       return { ...input, sources: { ...input.sources, ...sources } };
     },
     async getBuildId() {
-      return `${await job.getBuildId()}-${createHash("sha1").update(JSON.stringify(replaced)).digest("hex")}`;
+      // Hardhat reads the compiler's version from an id, which must end in hex digits.
+      return `${await job.getBuildId()}${createHash("sha1").update(JSON.stringify(replaced)).digest("hex")}`;
     },
   };
 }

@@ -14,7 +14,8 @@ export function refuseLiveNetwork({ config }: HookContext, name: string): void {
 async function addWords(context: HookContext, failure: { message: string; stack?: string }): Promise<void> {
   const facts = findViolation(failure);
   const words = facts && (await (await import("./explain.ts")).explainRevert(context, facts));
-  if (words === undefined) return;
+  // The request may have failed in one of its own, such as a gas estimate.
+  if (words === undefined || failure.message.startsWith(words)) return;
   const message = `${words}\n${failure.message}`;
   if (failure.stack !== undefined) failure.stack = failure.stack.replace(failure.message, () => message);
   failure.message = message;

@@ -18,7 +18,7 @@ interface Run {
 }
 
 /** As the runner prints it in the reason for a failure. */
-const PRINTED_VIOLATION = /MonitorViolation\((0x\w{8}), (\d+), (\d+), (0x\w{64})\)/;
+const PRINTED_VIOLATION = /MonitorViolation\((0x\w{8})0*, (\d+), (\d+), (0x\w{64})\)/;
 
 async function violationsOf(context: HookContext, test: TestResult): Promise<string[]> {
   const marks = test.valueSnapshotGroups?.find(({ name }) => name === VIOLATION_GROUP)?.entries.map(({ name }) => name);

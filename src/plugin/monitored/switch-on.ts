@@ -2,6 +2,7 @@ import { createHardhatRuntimeEnvironment } from "hardhat/hre";
 import { HardhatPluginError } from "hardhat/plugins";
 import type { HardhatRuntimeEnvironment } from "hardhat/types/hre";
 import { monitoredBuild } from "./build.ts";
+import { redirectDeployments } from "./deployments.ts";
 import { monitoredPaths } from "./folder.ts";
 import { record } from "./journal.ts";
 import { watchMochaTests } from "./mocha-hooks.ts";
@@ -31,6 +32,7 @@ export async function switchOn(hre: HardhatRuntimeEnvironment): Promise<void> {
       "--monitored and --coverage both rewrite the contracts; use one at a time",
     );
   }
+  const ordinaryArtifacts = hre.artifacts;
   await redirectBuilds(hre);
   watchMochaTests(hre.config);
   for (const profile of Object.values(hre.config.test.solidity.profiles)) {
@@ -38,6 +40,7 @@ export async function switchOn(hre: HardhatRuntimeEnvironment): Promise<void> {
     profile.fsPermissions = { ...profile.fsPermissions, writeFile };
   }
   hre.hooks.registerHandlers("network", {
+    onRequest: redirectDeployments(ordinaryArtifacts, hre.artifacts),
     onCoverageData: async ({ config }, marks) => record(config, marks),
   });
   // A runner can be started by itself, as in `hardhat test mocha`.
