@@ -68,7 +68,7 @@ async function woven(
   );
   const { files, description, layout, diagnostics, artifact } = await weaveContract(compilation, monitors, {
     outputDirectory,
-    previous: dropsLayout(options, name) || !Object.hasOwn(previous.layouts, name) ? undefined : previous.layouts[name],
+    layouts: dropsLayout(options, name) ? {} : previous.layouts,
     storage,
     progress,
     others,

@@ -107,3 +107,13 @@ export function isTotal(expression: Expression): boolean {
     return !is(node, "Assignment", "IndexRangeAccess");
   });
 }
+
+/** Whether evaluating the expression can change a variable or storage. */
+export function hasEffects(program: Program, expression: Node): boolean {
+  return descendants(expression).some(
+    (node) =>
+      is(node, "Assignment") ||
+      (is(node, "UnaryOperation") && ["++", "--", "delete"].includes(node.operator)) ||
+      mutabilityAt(program, node) === "nonpayable",
+  );
+}

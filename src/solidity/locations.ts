@@ -62,7 +62,7 @@ function originKey(origin: Origin): string {
   return origin.kind === "unknown" ? `unknown ${origin.at.src}` : origin.kind;
 }
 
-function distinct(origins: readonly Origin[]): Origin[] {
+export function distinct(origins: readonly Origin[]): Origin[] {
   return [...new Map(origins.map((origin) => [originKey(origin), origin])).values()];
 }
 

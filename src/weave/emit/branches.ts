@@ -1,0 +1,192 @@
+import { placeOf } from "../../diagnostics/source.ts";
+import { is, unparenthesised, type Expression, type Node } from "../../solidity/ast.ts";
+import { normalised } from "../../solidity/tokens.ts";
+import { typeOf } from "../../solidity/types.ts";
+import { codeOfRule, type Fragment, type Hook, type Rule } from "../model.ts";
+import { restingStates } from "../place/place.ts";
+import type { Instance } from "./instance.ts";
+import { block, comment } from "./members.ts";
+import { statementsOf } from "./outcomes.ts";
+
+/** With more states than this, a table is smaller and cheaper than comparisons. */
+const LONGEST_COMPARISON = 6;
+/** solc's parser recurses on `else if`. */
+const LONGEST_CHAIN = 32;
+
+interface Choice {
+  readonly state: string;
+  readonly rules: readonly Rule[];
+}
+
+function isUnconditional({ condition, guard }: Rule): boolean {
+  return condition === undefined && guard === undefined;
+}
+
+/** For each state that an instance can be in, the rules that can be taken from it, in order. */
+export function choicesOf(instance: Instance, hook: Hook): Choice[] {
+  const resting = restingStates(instance.weaving.typed, instance.machine);
+  const pairs = hook.rules.flatMap((rule) => [...new Set(rule.from)].map((state) => ({ state, rule })));
+  return [...Map.groupBy(pairs, ({ state }) => state)]
+    .filter(
+      ([state]) =>
+        resting.has(state) &&
+        !(hook.isStart && instance.tagged("accept").includes(state) && hook.rules.every((rule) => !rule.condition)),
+    )
+    .map(([state, group]) => {
+      const rules = group.map(({ rule }) => rule);
+      return { state, rules: rules.slice(0, rules.findIndex(isUnconditional) + 1 || undefined) };
+    });
+}
+
+/** The code that picks a transition: it sets `next`, and runs the action unless that has to wait. */
+export class Branches {
+  /** Actions that run after the state is stored. `taken` counts them from 1. */
+  readonly postponed: Fragment[] = [];
+  readonly #instance: Instance;
+  readonly #hook: Hook;
+  readonly #state: string;
+  readonly #next: string;
+
+  constructor(instance: Instance, hook: Hook, state: string) {
+    this.#instance = instance;
+    this.#hook = hook;
+    this.#state = state;
+    this.#next = instance.weaving.local("next");
+  }
+
+  #cite(state: string, { to, transition }: Rule): string {
+    return comment(`${state} -> ${to} (${placeOf(transition.span)})`);
+  }
+
+  #target(group: readonly Choice[], position: number): string {
+    const instance = this.#instance;
+    const moves = group.map(({ state, rules }) => ({ state, to: rules[position]!.to }));
+    if (moves.length > 1 && moves.every(({ state, to }) => state === to)) return this.#state;
+    const targets = [...Map.groupBy(moves, ({ to }) => to)].toSorted((a, b) => a[1].length - b[1].length);
+    const tests = targets.slice(0, -1).map(([to, sources]) => {
+      const states = sources.map(({ state }) => state);
+      return `${instance.isAnyOf(this.#state, states)} ? ${instance.stateName(to)} : `;
+    });
+    return tests.join("") + instance.stateName(targets.at(-1)![0]);
+  }
+
+  #effect(group: readonly Choice[], position: number): string[] {
+    const { weaving, placement, machine, layout, id } = this.#instance;
+    const rule = group[0]!.rules[position]!;
+    const { action } = rule;
+    const citations = group.map(({ state, rules }) => this.#cite(state, rules[position]!)).join("");
+    const statements = [`${citations}${this.#next} = ${this.#target(group, position)};`];
+    const { tracer } = weaving.style;
+    if (tracer && !machine.monitor.isBuiltIn) {
+      const index = transitionsInOrder(machine.hooks).findIndex((one) => one.rule === rule && one.hook === this.#hook);
+      statements.push(tracer.transition(id, index, layout.states[group[0]!.state]!));
+    }
+    if (action === undefined) return statements;
+    if (!placement.use.isOpen(action)) return [...statements, statementsOf(weaving, action)];
+    if (!this.postponed.includes(action)) this.postponed.push(action);
+    return [...statements, `${weaving.local("taken")} = ${this.postponed.indexOf(action) + 1};`];
+  }
+
+  /** Guards have no effects, so an operand that the first always evaluates can be kept for the later ones. */
+  #hoist(tests: readonly Fragment[][]): { declarations: string[]; substitutes: Map<Node, string> } {
+    const { weaving } = this.#instance;
+    const { typed, program } = weaving;
+    const operandsOf = (fragment: Fragment | undefined): Expression[] => {
+      const test = fragment && unparenthesised(typed.expressionOf(fragment));
+      const isComparison = is(test, "BinaryOperation") && /^(?:[<>]=?|[=!]=)$/.test(test.operator);
+      return isComparison ? [test.leftExpression, test.rightExpression] : [];
+    };
+    const spelling = (operand: Expression): string => normalised(weaving.render(operand));
+    const later = tests.slice(1).flat().flatMap(operandsOf);
+    const substitutes = new Map<Node, string>();
+    const declarations = operandsOf(weaving.style.isCramped ? undefined : tests[0]?.[0]).flatMap((operand, side) => {
+      const repeats = later.filter((other) => spelling(other) === spelling(operand));
+      const isCheap = /^[\w$]+$/.test(spelling(operand)) || ("isPure" in operand && operand.isPure);
+      if (repeats.length === 0 || isCheap || typeOf(program, operand).location) return [];
+      const name = weaving.local(side === 0 ? "left" : "right");
+      for (const node of [operand, ...repeats]) substitutes.set(node, name);
+      return [`${weaving.spellTypeOf(operand)} ${name} = ${weaving.render(operand)};`];
+    });
+    return { declarations, substitutes };
+  }
+
+  #chain(group: readonly Choice[]): string[] {
+    const { weaving } = this.#instance;
+    const { rules } = group[0]!;
+    if (isUnconditional(rules[0]!)) return this.#effect(group, 0);
+    const tests = rules.map(({ condition, guard }) => [condition, guard].filter((test) => test !== undefined));
+    const { declarations, substitutes } = this.#hoist(tests);
+    const isFlat = rules.length > LONGEST_CHAIN;
+    const arms = tests.map((fragments, position) => {
+      const parts = fragments.map((test) => weaving.render(weaving.typed.expressionOf(test), substitutes));
+      if (isFlat) parts.unshift(`${this.#next} == ${noTransition(this.#instance)}`);
+      const test = parts.length > 1 ? parts.map((part) => `(${part})`).join(" && ") : parts[0];
+      return `${test === undefined ? "" : `if (${test}) `}${block(this.#effect(group, position))}`;
+    });
+    return [...declarations, arms.join(isFlat ? "\n" : " else ")];
+  }
+
+  #table(plain: readonly Choice[]): string {
+    const { layout } = this.#instance;
+    const digits = layout.state!.width / 4;
+    const entries = Object.keys(layout.states).map(() => "f".repeat(digits));
+    for (const { state, rules } of plain) {
+      entries[layout.states[state]!] = layout.states[rules[0]!.to]!.toString(16).padStart(digits, "0");
+    }
+    const table = this.#instance.weaving.local("table");
+    const byte = (index: string): string => `uint256(uint8(${table}[${index}]))`;
+    const entry =
+      digits === 2 ? byte(this.#state) : `(${byte(`2 * ${this.#state}`)} << 8) | ${byte(`2 * ${this.#state} + 1`)}`;
+    const citations = plain.map(({ state, rules }) => this.#cite(state, rules[0]!)).join("");
+    return block([`${citations}bytes memory ${table} = hex"${entries.join("")}";`, `${this.#next} = ${entry};`]);
+  }
+
+  /** `isKnown` says that the instance is in the state of the only choice. */
+  statements(choices: readonly Choice[], isKnown: boolean): string[] {
+    const instance = this.#instance;
+    if (isKnown) return choices.length === 0 ? [] : this.#chain(choices);
+    const isTraced = instance.weaving.style.tracer !== undefined;
+    const isPlain = ({ rules }: Choice): boolean => codeOfRule(rules[0]!).length === 0;
+    const plain = choices.filter(isPlain);
+    const tabled = !isTraced && plain.length > LONGEST_COMPARISON ? plain : [];
+    const likeness = (choice: Choice): string => {
+      if (isTraced) return choice.state;
+      if (isPlain(choice)) return `to ${choice.rules[0]!.to === choice.state ? "" : choice.rules[0]!.to}`;
+      return JSON.stringify(
+        choice.rules.map(({ condition, guard, action }) => [condition?.name, guard?.name, action?.name]),
+      );
+    };
+    const groups = [
+      ...Map.groupBy(
+        choices.filter((choice) => !tabled.includes(choice)),
+        likeness,
+      ).values(),
+    ].flatMap((group) =>
+      Array.from({ length: Math.ceil(group.length / LONGEST_CHAIN) }, (_, part) =>
+        group.slice(part * LONGEST_CHAIN, (part + 1) * LONGEST_CHAIN),
+      ),
+    );
+    const arms = groups.map((group) => {
+      const states = group.map(({ state }) => state);
+      return `if (${instance.isAnyOf(this.#state, states)}) ${block(this.#chain(group))}`;
+    });
+    return [
+      ...(tabled.length > 0 ? [this.#table(tabled)] : []),
+      arms.join(arms.length > LONGEST_CHAIN ? "\n" : " else "),
+    ];
+  }
+}
+
+/** The value of `next` until a transition is found. It is no state's code. */
+export function noTransition({ weaving, layout }: Instance): string {
+  const width = layout.state?.width ?? 16;
+  const text = (name: string): string => `uint256 private constant ${name} = type(uint${width}).max;`;
+  return weaving.members.declare("WEFT_NO_TRANSITION", text, `no transition in ${width} bits`);
+}
+
+/** In file order. A transition on several overloads stands once for each. */
+export function transitionsInOrder(hooks: readonly Hook[]): { hook: Hook; rule: Rule }[] {
+  return hooks
+    .flatMap((hook) => hook.rules.map((rule) => ({ hook, rule })))
+    .toSorted((a, b) => a.rule.transition.span.start - b.rule.transition.span.start);
+}

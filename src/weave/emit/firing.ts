@@ -1,0 +1,256 @@
+import { placeOf } from "../../diagnostics/source.ts";
+import { strongest, type Mutability } from "../../solidity/effects.ts";
+import { isKnownAtEntry } from "../check/code.ts";
+import { fragmentsOf, keyFragments, type Fragment, type Hook, type Input, type Parameter } from "../model.ts";
+import { camel, pascal } from "../names.ts";
+import type { Cell, Field } from "../place/layout.ts";
+import type { Lazy, Weaving } from "../weaving.ts";
+import { extract, type Instance } from "./instance.ts";
+import { block, comment, when } from "./members.ts";
+import { Olds } from "./olds.ts";
+import { load } from "./runtime.ts";
+import { Step, type Runner } from "./step.ts";
+
+/** A place in the contract where an event happens. */
+export interface Site {
+  readonly valueOf: (input: Input) => string;
+  /** The event happens only if this holds. */
+  readonly condition?: string;
+  /** Keeps apart the locals of two sites of one event in one scope. */
+  readonly tag?: string;
+  /** Whether an instance can begin between the entry and the event. */
+  readonly canStartMeanwhile?: boolean;
+  /** What the surrounding code has computed already by the time of the event. */
+  readonly keyAtHand?: (fragment: Fragment) => string | undefined;
+  readonly baseAtHand?: (cell: Cell, keys: readonly string[]) => string | undefined;
+}
+
+/** Statements for the entry to the observed code, and for the event itself. */
+export interface SiteCode {
+  readonly hook: Hook;
+  readonly entry: string[];
+  readonly event: string[];
+}
+
+type ValueOf = (name: string) => string | undefined;
+
+/** The code at the sites of one event. It is all that a transaction pays for when it is not monitored. */
+export class Firing {
+  readonly hook: Hook;
+  /** Tests for the added entry points that choose for this start event. */
+  readonly twinTests: Lazy[] = [];
+  readonly #weaving: Weaving;
+  readonly #instance: Instance;
+  readonly #step: Step;
+  readonly #olds: Olds;
+
+  constructor(runner: Runner, hook: Hook) {
+    this.hook = hook;
+    this.#instance = runner.instance;
+    this.#weaving = runner.instance.weaving;
+    this.#step = new Step(runner, hook);
+    this.#olds = new Olds(this.#weaving, hook);
+  }
+
+  get hasOlds(): boolean {
+    return this.#olds.nodes.length > 0;
+  }
+
+  /** The inputs that the spec's code reads, or that give a key. */
+  get inputs(): Input[] {
+    const { typed, analysis } = this.#weaving;
+    const { inputs, keys } = this.hook;
+    const used = typed.parametersUsedBy(
+      fragmentsOf(this.hook).flatMap((one) => analysis.graph.nodesOf(typed.codeOf(one))),
+    );
+    return inputs.filter(
+      (input) => used.has(input.name) || keys.some((key) => key.kind === "input" && key.input === input),
+    );
+  }
+
+  get mutability(): Mutability {
+    const { typed } = this.#weaving;
+    const early = [...keyFragments(this.hook), ...(this.hook.when ? [this.hook.when] : [])];
+    const nodes = [...this.#olds.nodes, ...early.flatMap((fragment) => typed.nodesAtEvent(fragment))];
+    return strongest([this.#step.mutability, this.#weaving.mutabilityOf(nodes)]);
+  }
+
+  get #inputParameters(): Parameter[] {
+    const weaving = this.#weaving;
+    return this.hook.inputs.map((input) => ({
+      name: input.name,
+      type: weaving.spellLocated(weaving.typed.typeOfInput(this.hook, input)),
+    }));
+  }
+
+  get #values(): Parameter[] {
+    return [...this.#inputParameters, ...this.#olds.parameters];
+  }
+
+  /** The copy of the flag that sites read. Undefined if the step must run whatever the flag says. */
+  get #flag(): Field | undefined {
+    const { layout, placement, isChosen } = this.#instance;
+    const startsAlways = this.hook.isStart && this.#weaving.style.tracer !== undefined;
+    return isChosen && !startsAlways ? layout.flags[placement.costs.flagFor(this.hook, layout)] : undefined;
+  }
+
+  /** In a function of its own, so that no local at the site can capture a name in it. */
+  #evaluate(fragment: Fragment, purpose: string, type: string, valueOf: ValueOf): string {
+    const weaving = this.#weaving;
+    return weaving.members
+      .define({
+        name: `${this.#instance.prefix}${purpose}`,
+        section: "steps",
+        comment: placeOf(fragment.code),
+        parameters: [...this.#instance.keyParameters, ...this.#values],
+        returns: [type],
+        body: [`return ${weaving.render(weaving.typed.expressionOf(fragment))};`],
+        needs: weaving.mutabilityOf(weaving.typed.nodesAtEvent(fragment)),
+      })
+      .call(valueOf);
+  }
+
+  #key(position: number, valueOf: ValueOf): string {
+    const source = this.hook.keys[position]!;
+    if (source.kind === "input") return valueOf(source.input.name) ?? source.input.name;
+    const { name, type } = this.#instance.keyParameters[position]!;
+    return this.#evaluate(source.fragment, pascal(name), type, valueOf);
+  }
+
+  get #twinChoice(): string {
+    const isTwin = this.twinTests.map((test) => test()).join(" || ") || "false";
+    return this.hook.machine.automaton.policy.kind === "opt-out" ? `!(${isTwin})` : isTwin;
+  }
+
+  #choice(valueOf: ValueOf): string {
+    const { when: rule } = this.hook;
+    return rule ? `${this.#twinChoice} || ${this.#evaluate(rule, "IsRequired", "bool", valueOf)}` : this.#twinChoice;
+  }
+
+  /** Tests the flag, and takes the step. */
+  #event(site: Pick<Site, "keyAtHand" | "baseAtHand">, given: ValueOf, check: readonly string[]): string[] {
+    const [weaving, instance, { hook }] = [this.#weaving, this.#instance, this];
+    const statements: string[] = [];
+    const known = new Map<string, Lazy>();
+    const valueOf: ValueOf = (name) => known.get(name)?.() ?? given(name);
+    const keep = (type: string, wanted: string, value: string): string => {
+      if (/^[\w$]+$/.test(value)) return value;
+      const name = weaving.local(camel("weft", wanted));
+      statements.push(`${type} ${name} = ${value};`);
+      return name;
+    };
+    const flag = this.#flag;
+    const home = instance.layout.cells[0];
+    const isChosen = flag !== undefined && hook.isStart;
+    const step = this.#step.define(this.#values, flag?.cell === 0, isChosen);
+
+    const keys = instance.keyParameters.map(({ name, type }, position) => {
+      const source = hook.keys[position]!;
+      const atHand = source.kind === "expression" ? site.keyAtHand?.(source.fragment) : undefined;
+      const isUsed = home !== undefined || step.parameters.some((parameter) => parameter.name === name);
+      const key = isUsed ? (atHand ?? keep(type, `key ${name}`, this.#key(position, given))) : name;
+      known.set(name, () => key);
+      return key;
+    });
+    const baseOf = (cell: Cell): string => site.baseAtHand?.(cell, keys) ?? instance.baseOf(cell, valueOf);
+    if (home) known.set(weaving.local("base"), () => baseOf(home));
+    if (flag === undefined) return [...statements, ...check, `${step.call(valueOf)};`];
+
+    const cell = instance.layout.cells[flag.cell]!;
+    const isComputed = site.baseAtHand?.(cell, keys) === undefined && instance.sharesBase(cell);
+    const base = isComputed ? keep("uint256", "base", baseOf(cell)) : baseOf(cell);
+    if (isComputed) known.set(weaving.local("base"), () => base);
+    const loaded = load(weaving, [base, cell.offset]);
+    const word = flag.cell === 0 ? keep("uint256", "word", loaded) : loaded;
+    known.set(weaving.local("word"), () => word);
+    const chosen = isChosen ? keep("bool", "monitored", this.#choice(valueOf)) : undefined;
+    if (chosen) known.set(weaving.local("monitored"), () => chosen);
+    const test = `${chosen ? `${chosen} || ` : ""}${extract(word, flag)} != 0`;
+    const call = `${step.call(valueOf)};`;
+    return [...statements, check.length > 0 ? `if (${test}) ${block([...check, call])}` : `if (${test}) ${call}`];
+  }
+
+  /** The same in a function, which takes the least of the site's stack. */
+  #eventAside(given: ValueOf, captured: string | undefined): string[] {
+    const weaving = this.#weaving;
+    const helper = weaving.members.define({
+      name: `${this.#instance.prefix}On${pascal(this.hook.label)}`,
+      section: "steps",
+      parameters: [...this.#values, ...(captured ? [{ type: "bool", name: captured }] : [])],
+      body: this.#event({}, () => undefined, captured ? [assertCaptured(captured)] : []),
+    });
+    return [`${helper.call(given)};`];
+  }
+
+  /** Whether the earlier values will be wanted, if that can be told at the entry. */
+  #willNeedOlds(site: Site, valueOf: ValueOf): string | undefined {
+    const { hook } = this;
+    const { typed } = this.#weaving;
+    const flag = this.#flag;
+    const isKeyKnown = hook.keys.every((_, position) => isKnownAtEntry(typed, hook, position));
+    if (!flag || !isKeyKnown || hook.when || (site.canStartMeanwhile && this.#olds.areTotal)) return undefined;
+    const cell = this.#instance.layout.cells[flag.cell]!;
+    const word = load(this.#weaving, [this.#instance.baseOf(cell, valueOf), cell.offset]);
+    return `${hook.isStart ? `${this.#twinChoice} || ` : ""}${extract(word, flag)} != 0`;
+  }
+
+  at(site: Site): SiteCode {
+    const [weaving, { hook }] = [this.#weaving, this];
+    const olds = this.#olds.parameters;
+    const copies = new Map(olds.map(({ name }) => [name, weaving.local(camel("weft", name, site.tag ?? ""))]));
+    const given: ValueOf = (name) => {
+      const input = hook.inputs.find((candidate) => candidate.name === name);
+      return input ? site.valueOf(input) : copies.get(name);
+    };
+    const atEntry: ValueOf = (name) => {
+      const position = hook.machine.keys.findIndex((key) => key.name === name);
+      return position < 0 ? given(name) : this.#key(position, given);
+    };
+
+    const entry: string[] = [];
+    let { condition } = site;
+    let captured: string | undefined;
+    if (olds.length > 0) {
+      const computed = this.#olds.compute([...this.#instance.keyParameters, ...this.#inputParameters], atEntry);
+      const tests = [condition, this.#willNeedOlds(site, atEntry)].filter((test) => test !== undefined);
+      const declared = olds.map(({ type, name }) => `${type} ${copies.get(name)}`);
+      const tuple = (parts: string[]): string => (parts.length === 1 ? parts[0]! : `(${parts.join(", ")})`);
+      if (tests.length === 0) {
+        entry.push(`${tuple(declared)} = ${computed};`);
+      } else {
+        const watched = weaving.local(camel("weft", "watches", hook.machine.name, hook.label, site.tag ?? ""));
+        entry.push(
+          `bool ${watched} = ${tests.map((test) => (tests.length > 1 ? `(${test})` : test)).join(" && ")};`,
+          ...declared.map((one) => `${one};`),
+          `if (${watched}) ${tuple([...copies.values()])} = ${computed};`,
+        );
+        if (site.canStartMeanwhile) captured = watched;
+        else condition = watched;
+      }
+    }
+
+    const event = weaving.style.isCramped
+      ? this.#eventAside(given, captured)
+      : this.#event(site, given, captured ? [assertCaptured(captured)] : []);
+    const heading = comment(`Weft: ${hook.machine.name}, ${hook.label} (${placeOf(hook.span)})`);
+    const [guarded] = condition === undefined && event.length > 1 ? [block(event)] : when(condition, event);
+    return { hook, entry: entry.map((one, index) => (index === 0 ? heading + one : one)), event: [heading + guarded!] };
+  }
+}
+
+function assertCaptured(captured: string): string {
+  return `${comment("An instance that began during this call has no earlier values to be checked against.")}assert(${captured});`;
+}
+
+/** The code of several events round the statements that they observe. `before` events run in reverse order. */
+export function around(observed: readonly string[], codes: readonly SiteCode[]): string[] {
+  const inPhase = (phase: string): SiteCode[] => codes.filter(({ hook }) => hook.trigger.phase === phase);
+  return [
+    ...inPhase("before")
+      .toReversed()
+      .flatMap(({ event }) => event),
+    ...inPhase("after").flatMap(({ entry }) => entry),
+    ...observed,
+    ...inPhase("after").flatMap(({ event }) => event),
+  ];
+}

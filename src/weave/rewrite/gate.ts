@@ -1,0 +1,65 @@
+import { is, type FunctionDefinition, type Node } from "../../solidity/ast.ts";
+import { callsOut } from "../../solidity/effects.ts";
+import { ENABLE, Status, STATUS } from "../bind/built-ins.ts";
+import { placeOfDeclared } from "../emit/declarations.ts";
+import { customError } from "../emit/runtime.ts";
+import type { Weaving } from "../weaving.ts";
+import { isCalledInternally, selectorOfEntry, type ObservedFunctions } from "./observed.ts";
+import type { Sites } from "./sites.ts";
+
+/** The function that a plain ether transfer runs, with 2300 gas if it comes by `transfer` or `send`. */
+function etherReceiver({ typed }: Weaving): FunctionDefinition | undefined {
+  const payable = typed.entryPoints.filter(({ stateMutability }) => stateMutability === "payable");
+  return payable.find(({ kind }) => kind === "receive") ?? payable.find(({ kind }) => kind === "fallback");
+}
+
+export function checkStipend(weaving: Weaving, sites: Sites): void {
+  const { program, analysis, typed } = weaving;
+  const { graph, storage } = analysis;
+  const receiver = etherReceiver(weaving);
+  if (receiver === undefined || typed.spec.monitors.some(({ spec }) => spec.receiveNeedsGas)) return;
+  const isCostly = (node: Node): boolean => storage.writesAt(node).length > 0 || callsOut(program, node);
+  const alwaysRuns = receiver.body!.statements!.filter((statement) => is(statement, "ExpressionStatement"));
+  if (alwaysRuns.some((statement) => graph.nodesReachedFrom(statement).some(isCostly))) return;
+  for (const [hook, holders] of sites.holders) {
+    if (![...holders].some((holder) => graph.reach(receiver).has(holder))) continue;
+    const message = `${hook.label} would take this past the 2300 gas that transfer and send allow, so such payments would fail`;
+    weaving.refuse("stipend", message, receiver, 'if every payer uses call, add "receive needs gas;" to the monitor');
+  }
+}
+
+/** Where the spec can disable the contract, entry points that change state check first. */
+export function planGate(weaving: Weaving, sites: Sites, functions: ObservedFunctions): void {
+  const { typed, analysis, members } = weaving;
+  const { graph } = analysis;
+  if (typed.spec.gate === undefined) return;
+  const check = (): string => {
+    const status = placeOfDeclared(
+      weaving,
+      typed.declaredVariables.find(({ name }) => name === STATUS)!,
+    );
+    const test = typed.spec.gate === "starts-disabled" ? `!= ${Status.enabled}` : `== ${Status.disabled}`;
+    const refusal = customError(
+      weaving,
+      "ContractDisabled",
+      "",
+      "A monitor has disabled the contract, or has not yet enabled it.",
+    );
+    const body = [`if (${status} ${test}) revert ${refusal}();`];
+    return `${members.define({ name: "_weftRequireEnabled", section: "sites", parameters: [], body, needs: "view" }).call()};`;
+  };
+  const enable = typed.declarations.find((member) => is(member, "FunctionDefinition") && member.name === ENABLE)!;
+  const enabling = typed.hooks
+    .filter(({ rules }) => rules.some(({ action }) => action && graph.reach(typed.probeOf(action)).has(enable)))
+    .flatMap((hook) => [...(sites.holders.get(hook) ?? [])]);
+  for (const entry of typed.entryPoints) {
+    const isReadOnly = ["view", "pure"].includes(entry.stateMutability);
+    if (isReadOnly || entry === etherReceiver(weaving) || enabling.some((holder) => graph.reach(entry).has(holder)))
+      continue;
+    const observed = functions.of(entry);
+    const isShared = isCalledInternally(weaving, entry);
+    // Disabling stops no call in progress, nor the constructor.
+    observed.gate = isShared ? () => `if (msg.sig == ${selectorOfEntry(weaving, entry)}) ${check()}` : check;
+    if (isShared) observed.twinGate = check;
+  }
+}
