@@ -1,7 +1,8 @@
 import { hasErrors, type Diagnostic } from "./diagnostics/diagnostic.ts";
 import { EMPTY_MANIFEST, type Manifest } from "./project/manifest.ts";
 import { memoryProject, type MemoryInput } from "./project/memory.ts";
-import { weaveProject, type Artifact, type WeaveOptions } from "./project/weave-project.ts";
+import { weaveProject, type WeaveOptions } from "./project/weave-project.ts";
+import type { Artifact } from "./weave/weave.ts";
 
 export type { Artifact, Diagnostic, Manifest };
 

@@ -1,7 +1,7 @@
 import { warning, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { Source } from "../diagnostics/source.ts";
 import { wovenName } from "../weave/names.ts";
-import { declarationOf, outlineOf, type Creation } from "./outline.ts";
+import { declarationOf, mentions, outlineOf, type Creation } from "./outline.ts";
 import type { Target } from "./targets.ts";
 
 /* Contracts that say `new X` of a monitored X. */
@@ -23,7 +23,7 @@ function lineageOf({ name, compilation }: Target): Set<string> {
 
 function creationsIn(files: Iterable<Source>, targets: readonly Target[]): (Creation & { target: Target })[] {
   return [...files]
-    .filter(({ text }) => /\bnew\b/.test(text) && targets.some(({ name }) => text.includes(name)))
+    .filter((file) => mentions(file, "new") && targets.some(({ name }) => mentions(file, name)))
     .flatMap((file) =>
       outlineOf(file).creations.flatMap((creation) => {
         const target = targets.find(({ name }) => name === unaliased(file, creation.created.text));

@@ -92,7 +92,12 @@ export function outlineOf(source: Source): Outline {
   return outlines.get(source)!;
 }
 
+/** A quick test that spares most files a scan. */
+export function mentions({ text }: Source, word: string): boolean {
+  return text.includes(word) && new RegExp(`(?<![\\w$])${word.replace(/\W/g, "\\$&")}(?![\\w$])`).test(text);
+}
+
 export function declarationOf(source: Source, name: string): Declaration | undefined {
-  if (!source.text.includes(name)) return undefined;
+  if (!mentions(source, name)) return undefined;
   return outlineOf(source).declarations.find((declaration) => declaration.name.text === name);
 }

@@ -1,14 +1,12 @@
 import { posix } from "node:path";
 import { hasErrors, summarise, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { Source } from "../diagnostics/source.ts";
-import type { weaveContract } from "../weave/weave.ts";
+import type { Artifact } from "../weave/weave.ts";
 import { inCreationOrder, unwovenFactories } from "./factories.ts";
 import { fingerprintOf, hashesOf, stalenessOf } from "./freshness.ts";
 import { FORMAT_VERSION, outputPathsOf, type ContractRecord, type Manifest } from "./manifest.ts";
 import type { Project } from "./project.ts";
 import { collecting, findTargets, type Target } from "./targets.ts";
-
-export type Artifact = Awaited<ReturnType<typeof weaveContract>>["artifact"];
 
 export interface WeaveOptions {
   /** The manifest of the last weave. */
