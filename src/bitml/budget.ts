@@ -30,6 +30,11 @@ export class Budget {
     return this.#spent;
   }
 
+  /** For side work, which should not hold up an answer that is already known. */
+  shortened(seconds: number): Budget {
+    return new Budget(Math.min(seconds, this.#seconds), this.#megabytes);
+  }
+
   spend(steps = 1): void {
     this.#spent += steps;
     if (this.#spent < this.#nextCheck) return;

@@ -1,33 +1,14 @@
-import { mkdirSync, writeFileSync } from "node:fs";
 import { join, parse } from "node:path";
-import { dashed, statusOf, type Invocation, type OptionValues, type Outcome } from "../commands/command.ts";
+import { statusOf, type Invocation, type OptionValues, type Outcome } from "../commands/command.ts";
+import { choiceOf, positiveNumberOf } from "../commands/option-values.ts";
 import { readSource } from "../commands/read-source.ts";
-import { error, hasErrors, InputError, type Diagnostic } from "../diagnostics/diagnostic.ts";
-import { suggest } from "../diagnostics/suggest.ts";
+import { writeOutput } from "../commands/write-output.ts";
+import { hasErrors, InputError, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import { renderSvg } from "../pictures/graphviz.ts";
 import { checkBitml, type CheckOptions, type Result } from "./check.ts";
 import { LIMITS } from "./limits.ts";
 import { KNOWLEDGE, STIPULATION } from "./model/play.ts";
 import { renderResults, type PrintedResult } from "./report.ts";
-
-function choiceOf<Choice extends string>(
-  options: OptionValues,
-  name: string,
-  choices: readonly Choice[],
-): Choice | undefined {
-  const given = options[name];
-  if (typeof given !== "string") return undefined;
-  const choice = choices.find((each) => each === given);
-  if (choice !== undefined) return choice;
-  throw new InputError(error("bad-option", `--${name} cannot be ${given}`, undefined, suggest(given, choices)));
-}
-
-function positiveNumberOf(options: OptionValues, name: string): number | undefined {
-  const given = options[name];
-  if (typeof given !== "string") return undefined;
-  if (Number(given) > 0) return Number(given);
-  throw new InputError(error("bad-option", `--${dashed(name)} takes a number above 0, not ${given}`));
-}
 
 function checkOptionsOf(options: OptionValues): CheckOptions {
   const formulas = (options.formula ?? []) as readonly string[];
@@ -48,15 +29,7 @@ function checkOptionsOf(options: OptionValues): CheckOptions {
 async function withPicture({ dot, ...result }: Result, index: number, folder: string): Promise<PrintedResult> {
   if (dot === undefined) return result;
   const picture = join(folder, `${parse(result.file).name}-${index + 1}.svg`);
-  const svg = await renderSvg(dot);
-  try {
-    mkdirSync(folder, { recursive: true });
-    writeFileSync(picture, svg);
-  } catch (cause) {
-    throw new InputError(
-      error("unwritable", `cannot write the picture: ${(cause as Error).message}`, { file: picture }),
-    );
-  }
+  writeOutput(picture, await renderSvg(dot));
   return { ...result, picture };
 }
 

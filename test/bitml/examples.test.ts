@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import { ask, BTC, contractOf, example, resultsOf, verdictOf, verdictsOf } from "./support/ask.ts";
-import { chain, mutualCommitments, parallelCommitments } from "./support/families.ts";
+import { chain, milestones, mutualCommitments, parallelCommitments } from "./support/families.ts";
 
 /** Liquidity as a verdict and payouts in bitcoin, by query. */
 const summaryOf = (text, options = {}) =>
@@ -75,6 +75,11 @@ describe("the BitML examples", () => {
 
     it("can still be ended by buyer and seller if they follow a strategy", () => {
       expect(verdictOf(text, "can-liquidate(Buyer, Seller)")).to.equal("holds");
+    });
+
+    it("explains a payout of nothing by a counter-play", () => {
+      const { evidence } = ask(text, "payout(Seller)");
+      expect([evidence.kind, evidence.totals.Seller]).to.deep.equal(["counter-play", undefined]);
     });
 
     it("pays the seller with the mediator's help", () => {
@@ -153,10 +158,56 @@ describe("BitML contracts with many parties", () => {
     ]);
   });
 
+  it("decides the paper's formulas on 40 milestones, which can end in 2^40 ways", () => {
+    const verdicts = {
+      "guarantees(A1, 0.1)": "fails",
+      "<<A1, A2>> F (liquidated & total(A1) >= 120)": "holds",
+      "<<A1>> F (liquidated & total(A1) > 0)": "fails",
+      "<<>> G total(A1) <= 120": "holds",
+      "<<>> G total(A1) < 120": "fails",
+    };
+    const results = resultsOf(milestones(40), { formulas: Object.keys(verdicts) });
+    expect(Object.fromEntries(results.map(({ query, verdict }) => [query, verdict]))).to.deep.equal(verdicts);
+  });
+
+  it("chooses a value for each of 30 separate games", () => {
+    const games = Array.from({ length: 30 }, (_, game) => game + 1);
+    const parts = games.map(
+      (game) =>
+        `(1 -> (choice (revealif (a${game}) (pred (= a${game} ${game})) (withdraw "A")) (after 9 (withdraw "B"))))`,
+    );
+    const pre = games.map((game) => `(secret "A" a${game} "${game}")`).join(" ");
+    const text = contractOf(`(deposit "B" 28 "tx") ${pre}`, `(split ${parts.join("\n")})`);
+    const { payout, evidence } = ask(text, "payout(A)");
+    expect([payout, Object.values(evidence.secrets)]).to.deep.equal([30 * BTC, games]);
+  });
+
+  it("gives the same answers without the evidence", () => {
+    const text = example("bitml/lottery-flawed");
+    expect(summaryOf(text, { brief: true })).to.deep.equal(summaryOf(text));
+  });
+
   it("answers file queries on a tree of 256 outcomes", () => {
     const queries =
       '(check-liquid) (check "A3" has-at-least 1 (strategy "A3" (do-reveal a3))) (check "A3" has-at-least 1)';
     expect(verdictsOf(mutualCommitments(8, queries))).to.deep.equal(["holds", "holds", "fails"]);
+  });
+});
+
+describe("a BitML strategy in words", () => {
+  it("tells apart branches that a macro puts on one line", () => {
+    const text = `${contractOf("", '(choice (ref (Pay "B")) (ref (Pay "A")))')}
+      (define (Pay who) (auth "A" (tau (withdraw who))))`;
+    const { strategy, outline } = ask(text, "payout(A)").evidence;
+    expect(strategy.map(({ play }) => play)).to.include("A authorises and takes the branch at line 5, alternative 2");
+    expect(outline).to.equal(undefined);
+  });
+
+  it("is marked as an outline when the right move depends on what its rules leave out", () => {
+    const choice = '(choice (auth "A" (withdraw "A"))\n(auth "A" (withdraw "C")))';
+    const text = contractOf('(secret "B" b "1")', choice);
+    const formula = "<<A>> ((F valid(b) -> F total(A) = 2) & (F invalid(b) -> F total(C) = 2))";
+    expect(ask(text, formula, { knowledge: "perfect" }).evidence).to.include({ kind: "strategy", outline: true });
   });
 });
 

@@ -75,6 +75,15 @@ describe("reading BitML", () => {
     expect(ask(text, "payout(A)").payout).to.equal(2 * BTC);
   });
 
+  it("warns that the game takes volatile deposits to stay unspent, which the file's own queries do not", () => {
+    const text = (query) => contractOf('(vol-deposit "C" x 1 "tx") (fee "C" 1 "tx")', `(put (x) ${WITHDRAW}) ${query}`);
+    expect([warningsOf(text("")), verdictOf(text(""), "liquid(A)")]).to.deep.equal([["volatile-deposit"], "holds"]);
+    expect([warningsOf(text("(check-liquid)")), resultsOf(text("(check-liquid)"))[0].verdict]).to.deep.equal([
+      [],
+      "fails",
+    ]);
+  });
+
   const mistakes = [
     ["syntax", "is never closed", `(choice ${WITHDRAW}`],
     ["syntax", "closes nothing", `${WITHDRAW})`],
@@ -137,6 +146,32 @@ describe("reading BitML", () => {
       const definition = "(define (Wrap c) (tau (tau (tau c))))";
       expect(errorsOf(withMacros(definition, calls(1200)))[0].code).to.equal("too-deep");
       expect(verdictOf(withMacros(definition, calls(500)), "liquid(A)")).to.equal("holds");
+    });
+
+    it("refuses splits that macros double, and too many alternatives or timeouts", () => {
+      const halves = (level) => `(0 -> (ref (L${level + 1})))`.repeat(2);
+      const levels = Array.from({ length: 40 }, (_, level) => `(define (L${level}) (split ${halves(level)}))`);
+      const choiceOf = (length, branch) => `(choice ${Array.from({ length }, (_, at) => branch(at + 1)).join(" ")})`;
+      const texts = {
+        "branches in one play": withMacros(
+          `${levels.join("\n")} (define (L40) ${WITHDRAW})`,
+          `(split (2 -> ${WITHDRAW}) (0 -> (ref (L0))))`,
+        ),
+        "branches in one choice": contractOf(
+          "",
+          choiceOf(LIMITS.alternatives + 1, () => WITHDRAW),
+        ),
+        "different timeouts": contractOf(
+          "",
+          choiceOf(LIMITS.timeouts + 1, (height) => `(after ${height} ${WITHDRAW})`),
+        ),
+      };
+      for (const [things, text] of Object.entries(texts)) expect(errorsOf(text)[0].message).to.contain(things);
+    });
+
+    it("reads any number of comments, and stops after so many errors", () => {
+      expect(verdictOf(contractOf("", ";\n".repeat(3_000_000) + WITHDRAW), "liquid(A)")).to.equal("holds");
+      expect(errorsOf(contractOf("", `(choice ${"()\n".repeat(5000)})`))).to.have.length(200);
     });
 
     it("refuses a predicate that macros blow up", () => {

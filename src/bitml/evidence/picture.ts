@@ -1,6 +1,5 @@
 import { quoteDot } from "../../pictures/graphviz.ts";
 import { formatBitcoin } from "../model/amount.ts";
-
 import type { Branch, Contract, Node } from "../model/contract.ts";
 import type { Referee } from "./referee.ts";
 import { depositNamesOf, lineOf, namesOf, secretNamesOf } from "./words.ts";

@@ -15,9 +15,6 @@ import { guaranteeOf } from "./objective.ts";
 import { explore } from "./plays.ts";
 import type { Setting } from "./setting.ts";
 
-/** The strategy is the same for every liquid contract, so a few plays are enough to show it. */
-const LIQUIDATION_REPLAYS = 4;
-
 /** How much evidence to gather. */
 export interface Wanted {
   /** The most plays to replay. By default, as many as a fixed amount of work allows. */
@@ -78,7 +75,7 @@ function quantified(setting: Setting, quantifier: Quantifier, wanted: Wanted): A
   if (liquidity === undefined) return play(setting, quantifier, wanted);
   const freeze = findFreeze(setting, liquidity);
   if (freeze !== undefined) return { holds: false, ...explainFreeze(setting, liquidity, freeze) };
-  return wanted.brief ? { holds: true } : { holds: true, ...liquidating(setting, liquidity, wanted.replays) };
+  return wanted.brief ? { holds: true } : { holds: true, ...liquidating(setting, liquidity) };
 }
 
 function play(setting: Setting, quantifier: Quantifier, wanted: Wanted, payee?: number): Answer {
@@ -104,7 +101,7 @@ function play(setting: Setting, quantifier: Quantifier, wanted: Wanted, payee?: 
 }
 
 /** How the coalition ends a liquid contract, from a start that meets the assumptions. */
-function liquidating(setting: Setting, { coalition, revealed }: Liquidity, replays = Infinity): Partial<Answer> {
+function liquidating(setting: Setting, { coalition, revealed }: Liquidity): Partial<Answer> {
   const { contract } = setting;
   const claim = canLiquidate(contract, coalition);
   const { match, game } = openMatch(setting, claim);
@@ -112,7 +109,8 @@ function liquidating(setting: Setting, { coalition, revealed }: Liquidity, repla
   const world = match.values.assignAny(openWorld(contract), game.plan.fixed | revealed);
   const state = applyMoves(contract, initialState(contract), opening);
   const start = game.start(state, world);
-  const exploration = explore(match, game, start, opening, Math.min(replays, LIQUIDATION_REPLAYS));
+  // The strategy is the same for every liquid contract, so one play is enough to show it.
+  const exploration = explore(match, game, start, opening, 1);
   const { evidence, referee } = explainGame(match, game, claim, true, {
     ...exploration,
     decisions: [],

@@ -1,14 +1,13 @@
-import { fatesIn, type Fate } from "../logic/foresight.ts";
 import type { Leaf, Quantifier } from "../logic/formula.ts";
 import { isTrueIn } from "../logic/observations.ts";
 import { BROKEN, MET, Residuals, type Labels } from "../logic/residuals.ts";
 import { bit, bitsKey, indicesOf, unionOf, type Bits } from "../model/bits.ts";
 import { secretsOf } from "../model/contract.ts";
 import { holdings, liveKey, type State } from "../model/state.ts";
-import { cached, countUpTo } from "../model/tables.ts";
+import { countUpTo } from "../model/tables.ts";
 import { withoutSecrets, type World } from "../values/world.ts";
+import { foresightOf, type Fates } from "./foresight.ts";
 import { Moves, type Belief, type Option, type Position, type Step } from "./moves.ts";
-import { Objective } from "./objective.ts";
 import { OutcomeGame } from "./outcome-game.ts";
 import type { Plan } from "./plan.ts";
 import type { Rounds } from "./rounds.ts";
@@ -42,7 +41,7 @@ export class Game {
   readonly #outcomes: OutcomeGame | undefined;
   readonly #nested: ReadonlyMap<Quantifier, Plan>;
   readonly #payees: readonly number[];
-  readonly #incomes = new Map<number, Objective>();
+  readonly #foresee: (state: State) => Fates;
   readonly #scores = new Map<string, number>();
 
   constructor(match: Match, plan: Plan, payee?: number) {
@@ -54,6 +53,7 @@ export class Game {
     this.#residuals = new Residuals(plan.quantifier.path, setting.budget);
     this.#outcomes = plan.goal && new OutcomeGame(setting, values, plan.members, plan.goal);
     this.#nested = new Map(plan.nested.map((inner) => [inner.quantifier, inner]));
+    this.#foresee = foresightOf(setting);
     this.#payees = indicesOf(plan.seen.totals);
     if (!plan.singleRound) match.rounds.onChange(() => this.#scores.clear());
   }
@@ -100,9 +100,12 @@ export class Game {
     const key = this.keyOf(position);
     let score = this.#scores.get(key);
     if (score !== undefined) return score;
-    const fates = this.#fatesOf(position);
-    if (fates.includes(false)) return LOST;
-    if (fates.every((fate) => fate === true)) return WON;
+    if (this.#payee === undefined) {
+      const fateOf = this.#foresee(state);
+      const fates = belief.map(({ residual }) => this.#residuals.fate(residual, fateOf));
+      if (fates.includes(false)) return LOST;
+      if (fates.every((fate) => fate === true)) return WON;
+    }
 
     // The scheduler is against the coalition, so opponents can move before any member does, or signals.
     score = WON;
@@ -157,18 +160,6 @@ export class Game {
 
   #labels(state: State, world: World): Labels {
     return (leaf) => this.isTrue(leaf, state, world);
-  }
-
-  #fatesOf({ state, belief }: Position): Fate[] {
-    const { contract, reductions } = this.#match.setting;
-    if (!state.started || this.#payee !== undefined || !reductions.has("foresight")) return [undefined];
-    const fateOf = fatesIn(state, (participant) => {
-      const goal = { kind: "payout", participant, atLeast: 0, liquidates: false } as const;
-      const income = cached(this.#incomes, participant, () => new Objective(contract, goal, 0n, undefined));
-      const { most } = income.rangeOfAll(state.live.map(({ node }) => node));
-      return [state.paid[participant]!, holdings(contract, state, participant) + most];
-    });
-    return belief.map(({ residual }) => this.#residuals.fate(residual, fateOf));
   }
 
   /** Whether the step ends a round that stands for all the earlier rounds of a long interval. */

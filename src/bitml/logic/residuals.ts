@@ -1,6 +1,5 @@
 import type { Budget } from "../budget.ts";
 import { cached } from "../model/tables.ts";
-import type { Fate } from "./foresight.ts";
 import { partsOf, type Formula, type Leaf } from "./formula.ts";
 
 /**
@@ -11,6 +10,9 @@ export type Residual = number;
 
 export const BROKEN: Residual = 0;
 export const MET: Residual = 1;
+
+/** The truth that a formula has now and keeps on every run from here, or undefined if that is not plain. */
+export type Fate = boolean | undefined;
 
 export type Labels = (leaf: Leaf) => boolean;
 

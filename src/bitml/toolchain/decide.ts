@@ -20,6 +20,8 @@ import type { FileQuery } from "./query.ts";
 import { Runs } from "./runs.ts";
 import { findWitness } from "./search.ts";
 
+const OTHER_VALUES_SECONDS = 2;
+
 /** Decides a query written in the file, under the semantics of the BitML toolchain. */
 export function decideFileQuery(setting: Setting, query: FileQuery): Answer {
   const { contract } = setting;
@@ -38,12 +40,17 @@ export function decideFileQuery(setting: Setting, query: FileQuery): Answer {
 /** The toolchain's samples can miss the values that matter, so the user is told what the others do. */
 function overAllValues(setting: Setting, query: FileQuery): string {
   try {
-    const { holds, evidence } = check(setting, query, undefined);
+    const { holds, evidence } = check(
+      { ...setting, budget: setting.budget.shortened(OTHER_VALUES_SECONDS) },
+      query,
+      undefined,
+    );
     if (holds) return "It also holds for all other values.";
     const values = Object.entries(evidence!.secrets).map(([name, value]) => `${name} = ${value}`);
     return `It fails for ${listed(values)}; add (auto-generate-secrets) to check all values.`;
   } catch (cause) {
-    if (cause instanceof LimitReached) return `Other values are undecided: ${cause.message}.`;
+    if (cause instanceof LimitReached || cause instanceof RangeError)
+      return `Other values are undecided: ${cause.message}.`;
     throw cause;
   }
 }

@@ -1,10 +1,10 @@
+import { foresightOf } from "../game/foresight.ts";
 import { couplingOf, goalOf, Objective, type Goal } from "../game/objective.ts";
 import type { Setting } from "../game/setting.ts";
 import type { Formula } from "../logic/formula.ts";
 import { isTrueIn } from "../logic/observations.ts";
 import { MET, Residuals, type Labels, type Residual } from "../logic/residuals.ts";
 import { connected } from "../model/bits.ts";
-
 import type { Move } from "../model/play.ts";
 import { holdings, type State } from "../model/state.ts";
 import type { World } from "../values/world.ts";
@@ -56,7 +56,9 @@ function follow<Note>(runs: Runs, start: Configuration, judge: Judge<Note>): Wit
   }
 }
 
-function pathJudge({ contract, budget }: Setting, runs: Runs, path: Formula, start: Configuration): Judge<Residual> {
+function pathJudge(setting: Setting, runs: Runs, path: Formula, start: Configuration): Judge<Residual> {
+  const { contract, budget } = setting;
+  const foresee = foresightOf(setting);
   const residuals = new Residuals(path, budget);
   const labels =
     ({ state, world }: Configuration): Labels =>
@@ -71,6 +73,8 @@ function pathJudge({ contract, budget }: Setting, runs: Runs, path: Formula, sta
     const key = `${residual} ${runs.keyOf(here)} ${runs.watchedPayments(here.state)}`;
     let result = known.get(key);
     if (result !== undefined) return result;
+    const fate = residuals.fate(residual, foresee(here.state));
+    if (fate !== undefined) return fate ? 0 : -1;
     result = 0;
     for (const { next } of runs.from(here)) {
       result = next ? worst(next, after(residual, next), false) : worst(here, residual, true);

@@ -80,3 +80,33 @@ export function pairwiseCustody(parties, queries = "") {
     queries,
   );
 }
+
+/** A0 pays A1 in instalments. Either can give one up, and after its deadline A2 decides. */
+export function milestones(count, queries = "") {
+  const dispute = '(tau (choice (auth "A2" (withdraw "A0")) (auth "A2" (withdraw "A1")) (after 9000 (withdraw "A0"))))';
+  const parts = upTo(count).map(
+    (step) =>
+      `(3 -> (choice (auth "A0" (withdraw "A1")) (auth "A1" (withdraw "A0")) (after ${1000 + step} ${dispute})))`,
+  );
+  return file(3, count, `(split ${parts.join("\n")})`, queries);
+}
+
+/** A payment through many hops, all unlocked by one secret. */
+export function hops(parties, queries = "") {
+  const parts = upTo(parties).map(
+    (party) =>
+      `(1 -> (choice (reveal (a0) (withdraw "A${(party + 1) % parties}")) (after ${144 * (parties - party)} (withdraw "A${party}"))))`,
+  );
+  return file(parties, 1, `(split ${parts.join("\n")})`, queries);
+}
+
+/** The strictly highest sealed bid takes the pot. */
+export function auction(parties, queries = "") {
+  const bids = upTo(parties).map((party) => `a${party}`);
+  const wins = bids.map((bid, party) => {
+    const highest = bids.flatMap((other) => (other === bid ? [] : `(< ${other} ${bid})`));
+    return `(revealif (${bids.join(" ")}) (pred (and ${highest.join(" ")})) (withdraw "A${party}"))`;
+  });
+  const refund = `(after 1000 ${split(upTo(parties).map((party) => [1, party]))})`;
+  return file(parties, 1, `(choice ${wins.join("\n")} ${refund})`, queries);
+}

@@ -1,13 +1,16 @@
+import { compare, type Atom, type Formula } from "../logic/formula.ts";
+import type { Fate } from "../logic/residuals.ts";
 import type { Satoshi } from "../model/amount.ts";
 import { has } from "../model/bits.ts";
-import type { State } from "../model/state.ts";
-import { compare, type Atom, type Formula } from "./formula.ts";
+import { holdings, type State } from "../model/state.ts";
+import { cached } from "../model/tables.ts";
+import { Objective } from "./objective.ts";
+import type { Setting } from "./setting.ts";
 
-/** The truth that a formula has now and keeps on every run from here, or undefined if that is not plain. */
-export type Fate = boolean | undefined;
+export type Fates = (formula: Formula) => Fate;
 
 /** The least and the most that a participant's total can be from now on. */
-export type TotalRange = (participant: number) => readonly [Satoshi, Satoshi];
+type TotalRange = (participant: number) => readonly [Satoshi, Satoshi];
 
 function fateOfAtom(atom: Atom, state: State, rangeOf: TotalRange): Fate {
   switch (atom.kind) {
@@ -31,8 +34,7 @@ function fateOfAtom(atom: Atom, state: State, rangeOf: TotalRange): Fate {
   }
 }
 
-/** For a contract that has started. It reads only the public state, so it holds whatever anyone knows. */
-export function fatesIn(state: State, rangeOf: TotalRange): (formula: Formula) => Fate {
+function fatesIn(state: State, rangeOf: TotalRange): Fates {
   const known = new Map<Formula, Fate>();
 
   function fateOf(formula: Formula): Fate {
@@ -65,4 +67,18 @@ export function fatesIn(state: State, rangeOf: TotalRange): (formula: Formula) =
   }
 
   return fateOf;
+}
+
+/** Tells which formulas no run can change any more. It reads only the public state, so it holds whatever anyone knows. */
+export function foresightOf({ contract, reductions }: Setting): (state: State) => Fates {
+  const incomes = new Map<number, Objective>();
+  return (state) => {
+    if (!state.started || !reductions.has("foresight")) return () => undefined;
+    return fatesIn(state, (participant) => {
+      const goal = { kind: "payout", participant, atLeast: 0, liquidates: false } as const;
+      const income = cached(incomes, participant, () => new Objective(contract, goal, 0n, undefined));
+      const { most } = income.rangeOfAll(state.live.map(({ node }) => node));
+      return [state.paid[participant]!, holdings(contract, state, participant) + most];
+    });
+  };
 }
