@@ -28,13 +28,15 @@ const solver = createSolver();
 for (const [name, generate] of Object.entries(CASES)) {
   if (!new RegExp(process.argv[2] ?? "").test(name)) continue;
   const text = generate();
+  const before = process.cpuUsage();
   const { verdict, findings, undecided, seconds, solverQueries } = await verifyScript(text, {
     solver,
-    timeoutSeconds: 8,
   });
+  const { user, system } = process.cpuUsage(before);
+  const time = `${seconds} s (${((user + system) / 1e6).toFixed(2)} s of CPU without the solver)`;
   const remarks = [...findings, ...undecided].map(({ message }) => message);
   console.log(
-    `${name} (${Math.ceil(text.length / 1000)} kB): ${verdict} in ${seconds} s, ${solverQueries} solver queries`,
+    `${name} (${Math.ceil(text.length / 1000)} kB): ${verdict} in ${time}, ${solverQueries} solver queries`,
     ...remarks,
   );
   if (verdict !== "holds" || remarks.length > 0) process.exitCode = 1;

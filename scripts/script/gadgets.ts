@@ -13,7 +13,7 @@ function carry(base: number): string {
 }
 
 /** Moves the bits of the top item to the alt stack, the lowest on top. */
-function toBits(bits: number): string {
+export function toBits(bits: number): string {
   return `${repeat(bits, (bit) => `${carry(2 ** (bits - 1 - bit))} OP_SWAP OP_TOALTSTACK`)} OP_DROP`;
 }
 

@@ -61,5 +61,7 @@ for (const group of [cases, products]) {
   const solved = results.filter(({ solverQueries }) => solverQueries > 0).length;
   console.log(`${results.length} scripts in ${seconds.toFixed(1)} s, ${solved} of them with the solver\n`);
 }
-console.log(`${mismatches} mismatches; peak memory ${Math.round(process.resourceUsage().maxRSS / 1024)} MB`);
+console.log(
+  `${mismatches} mismatches; peak memory without the solver ${Math.round(process.resourceUsage().maxRSS / 1024)} MB`,
+);
 process.exitCode = mismatches === 0 ? 0 : 1;

@@ -150,6 +150,23 @@ describe("the normal form", () => {
     expect(impossible).to.be.above(30);
   });
 
+  it("calls a system of comparisons impossible only if it is", async () => {
+    let impossible = 0;
+    const comparison = fc.tuple(fc.nat(4), fc.nat(4), fc.bigInt(-2n, 2n));
+    const system = fc.array(comparison, { minLength: 2, maxLength: 4 });
+    const property = fc.property(recipes(SMALL, ["add", "subtract", "less"], 4), system, (recipe, comparisons) => {
+      const { store, terms } = build(recipe);
+      const at = (results, pick) => results.at(-1 - (pick % results.length));
+      const goal = ops.all(comparisons.map(([a, b, k]) => ops.atLeast(at(terms, a), add(at(terms, b), constant(k)))));
+      if (search(store, goal, () => undefined).kind !== "impossible") return true;
+      impossible++;
+      const rows = points(recipe.ranges).map((point) => follow(recipe.steps, point, 1));
+      return !rows.some((row) => comparisons.every(([a, b, k]) => at(row, a) >= at(row, b) + k));
+    });
+    await fc.assert(property, runs(300));
+    expect(impossible).to.be.above(30);
+  });
+
   for (const theory of ["integers", "bit-vectors"] as const) {
     it(`gives a solver the same question in ${theory}`, async () => {
       const property = fc.property(recipes(SMALL, names, 6), async (recipe) => {

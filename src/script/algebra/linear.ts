@@ -98,8 +98,12 @@ export function valueWhenTrue(condition: Term): bigint {
   return (1n - condition.constant) * condition.factor;
 }
 
+export interface Claim extends Interval {
+  readonly subject: Sum;
+}
+
 /** The bounds that a condition, when it holds, puts on some other sum. */
-export function claimOf(condition: Term): (Interval & { readonly subject: Sum }) | undefined {
+export function claimOf(condition: Term): Claim | undefined {
   const atom = soleAtom(condition);
   if (atom?.kind === "zero" && condition.factor > 0n) {
     const { sum, constant: shift } = atom.operands[0]!;

@@ -1,7 +1,8 @@
 import { cone } from "./evaluate.ts";
-import { claimOf, gate, scale, total, valueWhenTrue } from "./linear.ts";
+import type { Interval } from "./integers.ts";
+import { claimOf, gate, scale, subtract, total, valueWhenTrue, type Claim } from "./linear.ts";
 import { all, atLeast, isCondition, isZero, multiply, power, POWER, quotient } from "./operations.ts";
-import { boundsWithin, constant, mapParts, ONE, sameTerm, ZERO, type Atom, type Term } from "./term.ts";
+import { bounds, boundsWithin, constant, linear, mapParts, ONE, sameTerm, ZERO, type Atom, type Term } from "./term.ts";
 
 function rebuild(atom: Atom, operands: readonly Term[]): Term {
   const [a = ZERO, b = ZERO] = operands;
@@ -30,6 +31,20 @@ function asCondition(term: Term): Term {
   return isCondition(term) ? term : atLeast(term, ONE);
 }
 
+/** The bounds of a term that has the subject of a claim among its parts, while the claim holds. */
+function boundsUnder(term: Term, claim: Claim): Interval | undefined {
+  const { subject } = claim;
+  const { atoms, coefficients } = term.sum!;
+  if (!subject.atoms.every((atom) => atoms.includes(atom))) return undefined;
+  const part = linear(
+    (term.factor * coefficients[atoms.indexOf(subject.atoms[0]!)]!) / subject.coefficients[0]!,
+    subject,
+    0n,
+  );
+  const [own, rest] = [boundsWithin(part, claim), bounds(subtract(term, part))];
+  return { lo: own.lo + rest.lo, hi: own.hi + rest.hi };
+}
+
 /** A condition that agrees with the given one wherever the atoms equal their replacements and `assumed` holds. */
 export function rewrite(condition: Term, replacements: ReadonlyMap<Atom, Term>, assumed: Term = ONE): Term {
   const changed = new Map(replacements);
@@ -50,9 +65,9 @@ export function rewrite(condition: Term, replacements: ReadonlyMap<Atom, Term>, 
   }
 
   function settledByClaim({ kind, operands: [operand] }: Atom): Term | undefined {
-    if (claim === undefined || operand?.sum !== claim.subject || (kind !== "nonNegative" && kind !== "zero"))
-      return undefined;
-    const { lo, hi } = boundsWithin(operand, claim);
+    const interval = claim && (kind === "nonNegative" || kind === "zero") && boundsUnder(operand!, claim);
+    if (!interval) return undefined;
+    const { lo, hi } = interval;
     if (kind === "nonNegative") return lo >= 0n ? ONE : hi < 0n ? ZERO : undefined;
     return lo > 0n || hi < 0n ? ZERO : lo === hi ? ONE : undefined;
   }

@@ -1,8 +1,8 @@
 import { cone } from "../algebra/evaluate.ts";
 import { abs, intersect, type Interval } from "../algebra/integers.ts";
-import { not, scale, subtract, valueWhenTrue } from "../algebra/linear.ts";
-import { between } from "../algebra/operations.ts";
-import { constant, ONE, soleAtom, termOf, ZERO, type Atom, type Term } from "../algebra/term.ts";
+import { claimOf, not, scale, subtract, valueWhenTrue } from "../algebra/linear.ts";
+import { between, isZero } from "../algebra/operations.ts";
+import { constant, linear, ONE, soleAtom, termOf, ZERO, type Atom, type Term } from "../algebra/term.ts";
 
 export interface Substitution {
   readonly replacements: ReadonlyMap<Atom, Term>;
@@ -64,10 +64,19 @@ function byEquation(condition: Term): Substitution | undefined {
   };
 }
 
+/** The equations that follow from comparisons which close in on one value from both sides. */
+function pinnedSums(conditions: readonly Term[]): Term[] {
+  const claims = conditions.flatMap((condition) => claimOf(condition) ?? []);
+  return [...Map.groupBy(claims, ({ subject }) => subject)].flatMap(([subject, group]) => {
+    const { lo, hi } = group.reduce<Interval>(intersect, subject);
+    return group.length > 1 && lo === hi ? [isZero(linear(1n, subject, -lo))] : [];
+  });
+}
+
 /** A substitution that uses up some of the conditions, all of which are to hold. */
 export function propagate(conditions: readonly Term[]): Substitution | undefined {
   let substitution = byBounds(conditions);
-  for (const condition of conditions) substitution ??= byEquation(condition);
+  for (const condition of [...conditions, ...pinnedSums(conditions)]) substitution ??= byEquation(condition);
   return substitution;
 }
 

@@ -5,7 +5,7 @@ import { conjuncts } from "../algebra/logic.ts";
 import { all } from "../algebra/operations.ts";
 import { vanishes } from "../algebra/polynomial.ts";
 import { rewrite } from "../algebra/rewrite.ts";
-import { bounds, linear, soleAtom, valueOf, type Atom, type Store, type Term } from "../algebra/term.ts";
+import { bounds, linear, soleAtom, termOf, valueOf, type Atom, type Store, type Term } from "../algebra/term.ts";
 import { applicationId, evaluatorOf, type Candidate } from "./candidate.ts";
 import { nudge, probe } from "./probe.ts";
 import { propagate, splitter } from "./propagate.ts";
@@ -70,6 +70,23 @@ function haveClash(conditions: readonly Term[]): boolean {
   );
 }
 
+function comparesInputs({ kind, operands }: Atom): boolean {
+  const parts = kind === "nonNegative" ? operands[0]!.sum!.atoms : [];
+  return parts.length > 1 && parts.every((atom) => atom.kind === "variable");
+}
+
+function within(formula: Term, side: Term): Term {
+  return all([side, rewrite(formula, new Map(), side)]);
+}
+
+/** A comparison of inputs under which the formula is plainly false, as the top limbs decide between two numbers. */
+function decisiveTest(formula: Term, atoms: readonly Atom[]): Term | undefined {
+  const stated = new Set(conjuncts(formula).map(({ sum }) => sum));
+  const tests = atoms.filter((atom) => comparesInputs(atom) && !stated.has(atom.alone)).map(termOf);
+  const sides = [...new Set([...tests.slice(-2), ...tests.slice(0, 2)])].flatMap((test) => [test, not(test)]);
+  return sides.find((side) => valueOf(within(formula, side)) === 0n);
+}
+
 /** Splits cases and normalises again, in search of values that satisfy a formula or a proof that none do. */
 export function search<Found>(
   store: Store,
@@ -98,17 +115,17 @@ export function search<Found>(
       return { kind: "unknown" };
     }
     if (conditions.some(deniesAnIdentity) || (depth === 0 && haveClash(conditions))) return { kind: "impossible" };
-    visited += cone([current]).length;
+    const atoms = cone([current]);
+    visited += atoms.length;
 
     const substitution = propagate(conditions);
     if (substitution !== undefined) {
       const { replacements, proviso } = substitution;
       return explore(all([proviso, rewrite(current, replacements)]), [...trail, replacements], splits);
     }
-    const split = splitter(conditions, splits);
+    const split = decisiveTest(current, atoms) ?? splitter(conditions, splits);
     if (split === undefined) return guess(conditions, trail);
-    const given = (side: Term): Finding<Found> =>
-      explore(all([side, rewrite(current, new Map(), side)]), trail, [...splits, side]);
+    const given = (side: Term): Finding<Found> => explore(within(current, side), trail, [...splits, side]);
     const first = given(split);
     if (first.kind === "found" || (first.kind === "unknown" && deadEnds >= MOST_DEAD_ENDS)) return first;
     const second = given(not(split));
