@@ -4,6 +4,7 @@ import { Firing } from "./emit/firing.ts";
 import { planInitialisation } from "./emit/initialisation.ts";
 import { Instance } from "./emit/instance.ts";
 import { addConstants, addInterface } from "./emit/interface.ts";
+import { planRecordReuse } from "./emit/record.ts";
 import { Variables } from "./emit/variables.ts";
 import type { Placement } from "./place/place.ts";
 import { observedFunctions, planCalls } from "./rewrite/calls.ts";
@@ -20,7 +21,10 @@ export function planWeaving(weaving: Weaving, placements: readonly Placement[]):
   const all = placements.map((placement) => new Instance(weaving, placement));
   const runners = all.map((instance) => ({ instance, variables: new Variables(instance), all }));
   const firings = runners.flatMap((runner) => runner.instance.machine.hooks.map((hook) => new Firing(runner, hook)));
-  for (const instance of all) addConstants(instance);
+  for (const instance of all) {
+    addConstants(instance);
+    planRecordReuse(instance);
+  }
   planDeclarations(weaving);
   planInitialisation(weaving);
 

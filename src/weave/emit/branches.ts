@@ -11,7 +11,7 @@ import { statementsOf } from "./outcomes.ts";
 /** With more states than this, a table is smaller and cheaper than comparisons. */
 const LONGEST_COMPARISON = 6;
 /** solc's parser recurses on `else if`. */
-const LONGEST_CHAIN = 32;
+export const LONGEST_CHAIN = 32;
 
 interface Choice {
   readonly state: string;
@@ -45,7 +45,8 @@ export class Branches {
   readonly #instance: Instance;
   readonly #hook: Hook;
   readonly #state: string;
-  readonly #next: string;
+  /** Undefined where nothing needs to know the target. */
+  #next: string | undefined;
 
   constructor(instance: Instance, hook: Hook, state: string) {
     this.#instance = instance;
@@ -70,25 +71,30 @@ export class Branches {
     return tests.join("") + instance.stateName(targets.at(-1)![0]);
   }
 
-  #effect(group: readonly Choice[], position: number): string[] {
+  #effect(group: readonly Choice[], position: number, substitutes?: ReadonlyMap<Node, string>): string[] {
     const { weaving, placement, machine, layout, id } = this.#instance;
     const rule = group[0]!.rules[position]!;
     const { action } = rule;
     const citations = group.map(({ state, rules }) => this.#cite(state, rules[position]!)).join("");
-    const statements = [`${citations}${this.#next} = ${this.#target(group, position)};`];
+    const statements = [
+      this.#next ? `${citations}${this.#next} = ${this.#target(group, position)};` : citations.trimEnd(),
+    ];
     const { tracer } = weaving.style;
     if (tracer && !machine.monitor.isBuiltIn) {
       const index = transitionsInOrder(machine.hooks).findIndex((one) => one.rule === rule && one.hook === this.#hook);
       statements.push(tracer.transition(id, index, layout.states[group[0]!.state]!));
     }
     if (action === undefined) return statements;
-    if (!placement.use.isOpen(action)) return [...statements, statementsOf(weaving, action)];
+    if (!placement.use.isOpen(action)) return [...statements, statementsOf(weaving, action, substitutes)];
     if (!this.postponed.includes(action)) this.postponed.push(action);
     return [...statements, `${weaving.local("taken")} = ${this.postponed.indexOf(action) + 1};`];
   }
 
   /** Guards have no effects, so an operand that the first always evaluates can be kept for the later ones. */
-  #hoist(tests: readonly Fragment[][]): { declarations: string[]; substitutes: Map<Node, string> } {
+  #hoist(
+    tests: readonly Fragment[][],
+    rules: readonly Rule[],
+  ): { declarations: string[]; substitutes: Map<Node, string> } {
     const { weaving } = this.#instance;
     const { typed, program } = weaving;
     const operandsOf = (fragment: Fragment | undefined): Expression[] => {
@@ -98,31 +104,49 @@ export class Branches {
     };
     const spelling = (operand: Expression): string => normalised(weaving.render(operand));
     const later = tests.slice(1).flat().flatMap(operandsOf);
+    // `x += n` at the head of an action computes what `x + n` in the guard has computed.
+    const updates = rules.flatMap(({ action }) => {
+      const [first] = (action && typed.blockOf(action).statements) ?? [];
+      const update = is(first, "ExpressionStatement") ? first.expression : undefined;
+      const isLocal =
+        is(update, "Assignment") && is(update.leftHandSide, "Identifier") && is(update.rightHandSide, "Identifier");
+      return isLocal && /^[-+]=$/.test(update.operator) && !this.#instance.placement.use.isOpen(action!)
+        ? [update]
+        : [];
+    });
     const substitutes = new Map<Node, string>();
     const declarations = operandsOf(weaving.style.isCramped ? undefined : tests[0]?.[0]).flatMap((operand, side) => {
       const repeats = later.filter((other) => spelling(other) === spelling(operand));
+      const reusing = updates.filter(
+        (update) =>
+          spelling(operand) ===
+            `${spelling(update.leftHandSide)} ${update.operator[0]} ${spelling(update.rightHandSide)}` &&
+          typeOf(program, update).text === typeOf(program, operand).text,
+      );
       const isCheap = /^[\w$]+$/.test(spelling(operand)) || ("isPure" in operand && operand.isPure);
-      if (repeats.length === 0 || isCheap || typeOf(program, operand).location) return [];
+      if (repeats.length + reusing.length === 0 || isCheap || typeOf(program, operand).location) return [];
       const name = weaving.local(side === 0 ? "left" : "right");
       for (const node of [operand, ...repeats]) substitutes.set(node, name);
+      for (const update of reusing) substitutes.set(update, `${weaving.render(update.leftHandSide)} = ${name}`);
       return [`${weaving.spellTypeOf(operand)} ${name} = ${weaving.render(operand)};`];
     });
     return { declarations, substitutes };
   }
 
-  #chain(group: readonly Choice[]): string[] {
+  #chain(group: readonly Choice[], otherwise: readonly string[] = []): string[] {
     const { weaving } = this.#instance;
     const { rules } = group[0]!;
     if (isUnconditional(rules[0]!)) return this.#effect(group, 0);
     const tests = rules.map(({ condition, guard }) => [condition, guard].filter((test) => test !== undefined));
-    const { declarations, substitutes } = this.#hoist(tests);
+    const { declarations, substitutes } = this.#hoist(tests, rules);
     const isFlat = rules.length > LONGEST_CHAIN;
     const arms = tests.map((fragments, position) => {
       const parts = fragments.map((test) => weaving.render(weaving.typed.expressionOf(test), substitutes));
       if (isFlat) parts.unshift(`${this.#next} == ${noTransition(this.#instance)}`);
       const test = parts.length > 1 ? parts.map((part) => `(${part})`).join(" && ") : parts[0];
-      return `${test === undefined ? "" : `if (${test}) `}${block(this.#effect(group, position))}`;
+      return `${test === undefined ? "" : `if (${test}) `}${block(this.#effect(group, position, substitutes))}`;
     });
+    if (otherwise.length > 0 && !isUnconditional(rules.at(-1)!)) arms.push(block(otherwise));
     return [...declarations, arms.join(isFlat ? "\n" : " else ")];
   }
 
@@ -139,6 +163,12 @@ export class Branches {
       digits === 2 ? byte(this.#state) : `(${byte(`2 * ${this.#state}`)} << 8) | ${byte(`2 * ${this.#state} + 1`)}`;
     const citations = plain.map(({ state, rules }) => this.#cite(state, rules[0]!)).join("");
     return block([`${citations}bytes memory ${table} = hex"${entries.join("")}";`, `${this.#next} = ${entry};`]);
+  }
+
+  /** For an automaton that has one state, and stays in it. */
+  checks(choices: readonly Choice[], otherwise: readonly string[]): string[] {
+    this.#next = undefined;
+    return this.#chain(choices, otherwise);
   }
 
   /** `isKnown` says that the instance is in the state of the only choice. */

@@ -20,6 +20,8 @@ export interface Site {
   readonly tag?: string;
   /** Whether an instance can begin between the entry and the event. */
   readonly canStartMeanwhile?: boolean;
+  /** The names in scope at the entry that come from the contract, if they are known. */
+  readonly locals?: readonly string[];
   /** What the surrounding code has computed already by the time of the event. */
   readonly keyAtHand?: (fragment: Fragment) => string | undefined;
   readonly baseAtHand?: (cell: Cell, keys: readonly string[]) => string | undefined;
@@ -142,7 +144,8 @@ export class Firing {
     const flag = this.#flag;
     const home = instance.layout.cells[0];
     const isChosen = flag !== undefined && hook.isStart;
-    const step = this.#step.define(this.#values, flag?.cell === 0, isChosen);
+    const passesWord = flag?.cell === 0 && this.#step.wantsWord;
+    const step = this.#step.define(this.#values, passesWord, isChosen);
 
     const keys = instance.keyParameters.map(({ name, type }, position) => {
       const source = hook.keys[position]!;
@@ -161,9 +164,10 @@ export class Firing {
     const base = isComputed ? keep("uint256", "base", baseOf(cell)) : baseOf(cell);
     if (isComputed) known.set(weaving.local("base"), () => base);
     const loaded = load(weaving, [base, cell.offset]);
-    const word = flag.cell === 0 ? keep("uint256", "word", loaded) : loaded;
+    const word = passesWord ? keep("uint256", "word", loaded) : loaded;
     known.set(weaving.local("word"), () => word);
-    const chosen = isChosen ? keep("bool", "monitored", this.#choice(valueOf)) : undefined;
+    const choice = isChosen ? this.#choice(valueOf) : undefined;
+    const chosen = choice && hook.when ? keep("bool", "monitored", choice) : choice;
     if (chosen) known.set(weaving.local("monitored"), () => chosen);
     const test = `${chosen ? `${chosen} || ` : ""}${extract(word, flag)} != 0`;
     const call = `${step.call(valueOf)};`;
@@ -211,7 +215,11 @@ export class Firing {
     let { condition } = site;
     let captured: string | undefined;
     if (olds.length > 0) {
-      const computed = this.#olds.compute([...this.#instance.keyParameters, ...this.#inputParameters], atEntry);
+      const computed = this.#olds.compute(
+        [...this.#instance.keyParameters, ...this.#inputParameters],
+        atEntry,
+        site.locals,
+      );
       const tests = [condition, this.#willNeedOlds(site, atEntry)].filter((test) => test !== undefined);
       const declared = olds.map(({ type, name }) => `${type} ${copies.get(name)}`);
       const tuple = (parts: string[]): string => (parts.length === 1 ? parts[0]! : `(${parts.join(", ")})`);

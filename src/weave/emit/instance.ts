@@ -23,6 +23,12 @@ export function extract(word: string, field: Field): string {
   return field.offset + field.width === WORD_BITS ? `(${shifted})` : `((${shifted}) & ${ones(field)})`;
 }
 
+/** `bits` must fit the field. */
+export function insert(word: string, field: Field, bits: string): string {
+  if (field.width === WORD_BITS) return bits;
+  return `(${word} & ~(uint256(${ones(field)}) << ${field.offset})) | (${bits} << ${field.offset})`;
+}
+
 /**
  * The code that finds one instance of an automaton in storage. Generated functions share a convention: the keys go by
  * their names in the spec, and `base` is the slot from which the first cell is counted.
@@ -153,12 +159,9 @@ export class Instance {
     return extract(load(this.weaving, this.address(field.cell)), field);
   }
 
-  /** `bits` must fit the field. */
   write(field: Field, bits: string): string {
     const address = this.address(field.cell);
-    if (field.width === WORD_BITS) return store(this.weaving, address, bits);
-    const kept = `${load(this.weaving, address)} & ~(uint256(${ones(field)}) << ${field.offset})`;
-    return store(this.weaving, address, `(${kept}) | (${bits} << ${field.offset})`);
+    return store(this.weaving, address, insert(load(this.weaving, address), field, bits));
   }
 
   hasFieldsIn(cell: number): boolean {

@@ -9,7 +9,7 @@ import { camel, pascal } from "../names.ts";
 import type { Weaving } from "../weaving.ts";
 import { ones, type Instance } from "./instance.ts";
 import { block, comment, mutabilityKeyword, parameterList, returnsClause } from "./members.ts";
-import { customError } from "./runtime.ts";
+import { customError, load } from "./runtime.ts";
 import { restart, type Runner } from "./step.ts";
 
 /* What an automaton adds to the contract's ABI, and the constants that name its parts. */
@@ -60,7 +60,7 @@ function waiver(runner: Runner): string[] {
   return [
     ...instance.findBase,
     `if (${instance.read(layout.flags[0]!)} == 0) revert ${refusal}();`,
-    ...variables.load(machine.parties),
+    ...variables.load(machine.parties, load(weaving, instance.address(0))),
     `uint256 ${votes};`,
     ...machine.parties.map(
       (party, index) =>

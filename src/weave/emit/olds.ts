@@ -1,4 +1,4 @@
-import type { Node } from "../../solidity/ast.ts";
+import { is, type Node } from "../../solidity/ast.ts";
 import { isTotal } from "../../solidity/effects.ts";
 import { normalised } from "../../solidity/tokens.ts";
 import { inMemory, typeOf } from "../../solidity/types.ts";
@@ -62,9 +62,30 @@ export class Olds {
     return [{ type: `${type} memory`, name: this.#struct }];
   }
 
-  /** A call that gives `parameters`. `inputs` are what the expressions can mention. */
-  compute(inputs: readonly Parameter[], valueOf: (name: string) => string | undefined): string {
+  /** The expressions as they stand, unless one of the `hiding` names at the site would capture a name in them. */
+  #inPlace(valueOf: (name: string) => string | undefined, hiding: readonly string[]): string | undefined {
     const weaving = this.#weaving;
+    const { program } = weaving;
+    const substitutes = new Map<Node, string>();
+    for (const node of this.nodes) {
+      if (!is(node, "Identifier")) continue;
+      const isInput = is(program.parentOf(program.declarationOf(node) ?? node), "ParameterList");
+      if (isInput) substitutes.set(node, valueOf(node.name)!);
+      else if (hiding.includes(node.name)) return undefined;
+    }
+    const values = this.#values.map(({ old }) => weaving.render(old.components[0]!, substitutes));
+    return values.length === 1 ? values[0] : `(${values.join(", ")})`;
+  }
+
+  /** An expression that gives `parameters`. `inputs` are what the expressions can mention. */
+  compute(
+    inputs: readonly Parameter[],
+    valueOf: (name: string) => string | undefined,
+    hiding?: readonly string[],
+  ): string {
+    const weaving = this.#weaving;
+    const inPlace = hiding && !this.#struct && !weaving.style.isCramped ? this.#inPlace(valueOf, hiding) : undefined;
+    if (inPlace !== undefined) return inPlace;
     const prefix = this.#struct ? `${this.#struct}.` : "";
     return weaving.members
       .define({

@@ -1,4 +1,5 @@
 import { placeOf } from "../../diagnostics/source.ts";
+import type { Node } from "../../solidity/ast.ts";
 import { FACTS, type Fragment, type Parameter } from "../model.ts";
 import type { Weaving } from "../weaving.ts";
 import type { Instance } from "./instance.ts";
@@ -9,8 +10,8 @@ import { customError } from "./runtime.ts";
 
 const REPORTED = ["automaton", "state", "trigger", "key"];
 
-export function statementsOf(weaving: Weaving, fragment: Fragment): string {
-  return weaving.render(weaving.typed.blockOf(fragment)).slice(1, -1).trim();
+export function statementsOf(weaving: Weaving, fragment: Fragment, substitutes?: ReadonlyMap<Node, string>): string {
+  return weaving.render(weaving.typed.blockOf(fragment), substitutes).slice(1, -1).trim();
 }
 
 /** A block of the spec as a function. */

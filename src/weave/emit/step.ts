@@ -2,7 +2,7 @@ import { strongest, type Mutability } from "../../solidity/effects.ts";
 import { codeOfRule, type Fragment, type Hook, type Parameter, type Rule } from "../model.ts";
 import { pascal } from "../names.ts";
 import { violationsRevert } from "../place/place.ts";
-import { Branches, choicesOf, noTransition } from "./branches.ts";
+import { Branches, choicesOf, LONGEST_CHAIN, noTransition } from "./branches.ts";
 import { extract, ones, type Instance } from "./instance.ts";
 import { block, comment, when, type Helper } from "./members.ts";
 import { satisfaction, statementsOf, violation } from "./outcomes.ts";
@@ -124,7 +124,7 @@ export class Step {
   #storeState(word: string, state: string, next: string): string {
     const { instance } = this.#runner;
     const changed = `${word} ^ ((${state} ^ ${next}) << ${instance.layout.state!.offset})`;
-    return `if (${next} != ${state}) ${store(instance.weaving, instance.address(0), changed)}`;
+    return store(instance.weaving, instance.address(0), changed);
   }
 
   /** The ending that most steps share: object, or store the new state. */
@@ -148,8 +148,12 @@ export class Step {
     const { constant, rules } = this.#hook;
     const next = weaving.local("next");
     const [bad, accepting] = [this.#targets("bad"), this.#targets("accept")];
+    const { inWord, elsewhere } = variables.save(
+      this.#rules.flatMap(({ action }) => action ?? []),
+      word,
+    );
     const aftermath = [
-      ...variables.save(this.#rules.flatMap(({ action }) => action ?? [])),
+      ...elsewhere,
       ...postponed.flatMap((action, index) =>
         when(`${weaving.local("taken")} == ${index + 1}`, [statementsOf(weaving, action)]),
       ),
@@ -158,15 +162,36 @@ export class Step {
         ? when(instance.isAnyOf(next, accepting), satisfaction(instance, all, state, constant))
         : []),
     ];
-    const moves = layout.state !== undefined && this.#moves;
+    const moves = layout.state !== undefined && (this.#moves || inWord.length > 0);
     const happened = this.#isTransaction ? this.#anyHolds(this.#conditions(rules)) : undefined;
     if (moves && this.#isTransaction && this.#reverts && !happened)
-      return [this.#move(word, state, next), ...aftermath];
+      return [...inWord, this.#move(word, state, next), ...aftermath];
 
-    const taken = [...(moves ? [this.#storeState(word, state, next)] : []), ...aftermath];
+    const taken = [...inWord, ...(moves ? [this.#storeState(word, state, next)] : []), ...aftermath];
     if (!this.#isTransaction) return when(`${next} != ${noTransition(instance)}`, taken);
-    const objection = block(when(happened, [violation(instance, state, constant)]));
+    const objection = block(this.#objection(state));
     return [`if (${next} == ${noTransition(instance)}) ${objection}${taken.length > 0 ? ` else ${block(taken)}` : ""}`];
+  }
+
+  /** Whether the step has much use for the first cell. Keeping it for the step costs the unmonitored path 9 gas. */
+  get wantsWord(): boolean {
+    return this.#runner.variables.usesWord(this.#fragments);
+  }
+
+  /** Pre- and postconditions need no record of which transition was taken. */
+  get #isCheckOnly(): boolean {
+    const { layout, machine, placement } = this.#runner.instance;
+    const isSimple = ({ to, action }: Rule): boolean =>
+      to === machine.initial && !(action && placement.use.isOpen(action));
+    return (
+      !layout.state && this.#rules.length > 0 && this.#rules.length <= LONGEST_CHAIN && this.#rules.every(isSimple)
+    );
+  }
+
+  #objection(state: string): string[] {
+    if (!this.#isTransaction) return [];
+    const happened = this.#anyHolds(this.#conditions(this.#hook.rules));
+    return when(happened, [violation(this.#runner.instance, state, this.#hook.constant)]);
   }
 
   /** `values` are the event's inputs and earlier values. `getsWord` says that the caller has the first cell at hand. */
@@ -178,15 +203,17 @@ export class Step {
     const chosen = { type: "bool", name: weaving.local("monitored") };
     const state = layout.state ? weaving.local("state") : instance.stateName(machine.initial);
     const branches = new Branches(instance, hook, state);
-    const choosing = branches.statements(this.#choices, layout.state === undefined);
-    const rest = [
+    const stepping = (choosing: readonly string[]): string[] => [
       ...(layout.state && this.#isTransaction ? this.#begin(word.name, state, isChosen ? chosen.name : undefined) : []),
-      ...variables.load(this.#fragments),
+      ...variables.load(this.#fragments, word.name),
       `uint256 ${weaving.local("next")} = ${noTransition(instance)};`,
       ...(branches.postponed.length > 0 ? [`uint256 ${weaving.local("taken")};`] : []),
       ...choosing,
       ...this.#end(word.name, state, branches.postponed),
     ];
+    const rest = this.#isCheckOnly
+      ? branches.checks(this.#choices, this.#objection(state))
+      : stepping(branches.statements(this.#choices, layout.state === undefined));
     const reading = (): string[] => [
       ...(getsWord ? [] : [`uint256 ${word.name} = ${load(weaving, instance.address(0))};`]),
       `uint256 ${state} = ${extract(word.name, layout.state!)};`,

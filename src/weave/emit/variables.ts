@@ -3,8 +3,8 @@ import { ruleFragments, type Fragment, type Slot } from "../model.ts";
 import { pascal } from "../names.ts";
 import { WORD_BITS, type Field } from "../place/layout.ts";
 import { fromBits, toBits } from "../words.ts";
-import { ones, type Instance } from "./instance.ts";
-import { block, when } from "./members.ts";
+import { extract, insert, ones, type Instance } from "./instance.ts";
+import { block, comment, when } from "./members.ts";
 import { boxed, load, store } from "./runtime.ts";
 
 /** With more, an event keeps the variables in memory, since the stack has only 16 slots in reach. */
@@ -72,64 +72,71 @@ export class Variables {
     return this.#typeOf(variable).text === "uint256" && this.#fieldOf(variable)!.width < WORD_BITS;
   }
 
-  #get(variable: Slot): string {
+  /** `word` holds the first cell. */
+  #get(variable: Slot, target: string, word: string): string[] {
     const instance = this.#instance;
     const { weaving } = instance;
     const field = this.#fieldOf(variable)!;
-    if (!this.#canSpill(variable)) return fromBits(this.#typeOf(variable), instance.read(field), weaving.spell);
-    const value = weaving.local("bits");
-    const spilt = load(weaving, [instance.overflow, this.#indexOf(variable)]);
-    return weaving.members
-      .define({
-        name: `${instance.prefix}Get${pascal(variable.specName)}`,
-        section: "storage",
-        comment: `${variable.specName} has ${field.width} bits. All ones say that its value is in a slot of its own.`,
-        parameters: instance.parameters,
-        returns: [`uint256 ${value}`],
-        body: [`${value} = ${instance.read(field)};`, `if (${value} == ${ones(field)}) ${value} = ${spilt};`],
-      })
-      .call();
+    const bits = field.cell === 0 ? extract(word, field) : instance.read(field);
+    const copying = `${target} = ${fromBits(this.#typeOf(variable), bits, weaving.spell)};`;
+    if (!this.#canSpill(variable)) return [copying];
+    const copy = this.#copyOf(variable);
+    return [
+      copying,
+      `if (${copy} == ${ones(field)}) ${copy} = ${load(weaving, [instance.overflow, this.#indexOf(variable)])};`,
+    ];
   }
 
-  #set(variable: Slot): string {
+  #set(variable: Slot, word: string): string {
     const instance = this.#instance;
     const { weaving } = instance;
     const field = this.#fieldOf(variable)!;
     const value = weaving.word("bits");
+    const isInWord = field.cell === 0;
     const spill = (): string[] => [
-      store(weaving, [instance.overflow, this.#indexOf(variable)], value.name),
+      `${comment("All ones say that the value is in a slot of its own.")}${store(weaving, [instance.overflow, this.#indexOf(variable)], value.name)}`,
       `${value.name} = ${ones(field)};`,
     ];
     const setter = weaving.members.define({
-      name: `${instance.prefix}Set${pascal(variable.specName)}`,
+      name: `${instance.prefix}${isInWord ? "Pack" : "Set"}${pascal(variable.specName)}`,
       section: "storage",
-      parameters: [...instance.parameters, value],
+      parameters: [...instance.parameters, { type: "uint256", name: word }, value],
+      returns: isInWord ? ["uint256"] : [],
       body: [
         ...(this.#canSpill(variable) ? when(`${value.name} >= ${ones(field)}`, spill()) : []),
-        instance.write(field, value.name),
+        isInWord ? `return ${insert(word, field, value.name)};` : instance.write(field, value.name),
       ],
     });
     const bits = toBits(this.#typeOf(variable), this.#copyOf(variable), weaving.spell);
-    return `${setter.call((name) => (name === value.name ? bits : undefined))};`;
+    return `${isInWord ? `${word} = ` : ""}${setter.call((name) => (name === value.name ? bits : undefined))};`;
   }
 
-  load(fragments: readonly Fragment[]): string[] {
+  /** Whether the code mentions a variable in the first cell. */
+  usesWord(fragments: readonly Fragment[]): boolean {
+    return this.#packedIn(fragments).some((variable) => this.#fieldOf(variable)!.cell === 0);
+  }
+
+  load(fragments: readonly Fragment[], word: string): string[] {
     const { weaving, machine } = this.#instance;
     const packed = this.#packedIn(fragments);
     const declared = (variable: Slot): string => `${weaving.spell(this.#typeOf(variable))} ${variable.name}`;
-    if (!this.#inMemory) return packed.map((one) => `${declared(one)} = ${this.#get(one)};`);
+    if (!this.#inMemory) return packed.flatMap((variable) => this.#get(variable, declared(variable), word));
     if (packed.length === 0) return [];
     const fields = machine.variables.filter((one) => this.#fieldOf(one)).map((one) => `${declared(one)};`);
     const struct = weaving.members.declare(`Weft${machine.name}Variables`, (name) => `struct ${name} ${block(fields)}`);
     return [
       `${struct} memory ${weaving.local("variables")};`,
-      ...packed.map((variable) => `${this.#copyOf(variable)} = ${this.#get(variable)};`),
+      ...packed.flatMap((variable) => this.#get(variable, this.#copyOf(variable), word)),
     ];
   }
 
-  save(actions: readonly Fragment[]): string[] {
+  /** Statements that update `word`, which is then still to be stored, and statements that store to other cells. */
+  save(actions: readonly Fragment[], word: string): { inWord: string[]; elsewhere: string[] } {
     const { writes } = this.#instance.placement.use.of(actions);
-    return this.#packedIn(actions).flatMap((variable) => (writes.has(variable) ? [this.#set(variable)] : []));
+    const written = this.#packedIn(actions).filter((variable) => writes.has(variable));
+    const saves = (isInWord: boolean): string[] =>
+      written.filter((one) => (this.#fieldOf(one)!.cell === 0) === isInWord).map((one) => this.#set(one, word));
+    return { inWord: saves(true), elsewhere: saves(false) };
   }
 
   /** Zeroes the variables that are not in the cells. */

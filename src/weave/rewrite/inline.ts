@@ -10,13 +10,14 @@ import {
   type NodeOf,
   type VariableDeclaration,
 } from "../../solidity/ast.ts";
-import { isMapping, typeOf } from "../../solidity/types.ts";
+import { typeOf } from "../../solidity/types.ts";
 import { around, type Firing, type Site } from "../emit/firing.ts";
+import { indexOfRecord } from "../emit/record.ts";
 import { slotOf } from "../emit/runtime.ts";
 import type { Fragment, Input } from "../model.ts";
 import type { Cell } from "../place/layout.ts";
 import type { Weaving } from "../weaving.ts";
-import { canStartDuring, haltIn, type Observed } from "./observed.ts";
+import { canStartDuring, haltIn, localsOf, type Observed } from "./observed.ts";
 import type { Sites } from "./sites.ts";
 
 /* The cheapest way to observe a function: statements in its own body, which reuse what the body has computed. */
@@ -137,16 +138,10 @@ function baseAtHand(
   keys: readonly string[],
 ): string | undefined {
   const { program, analysis } = weaving;
-  const [hop, ...more] = cell.base.hops;
-  if (cell.kind !== "padding" || hop === undefined || more.length > 0 || hop.offset !== 0) return undefined;
+
   const found = settledLocals(weaving, definition).find(({ local, value }) => {
-    if (local.storageLocation !== "storage" || !is(value, "IndexAccess") || !is(value.indexExpression, "Identifier"))
-      return false;
-    const [mapping, ...others] = analysis.locations.of(value.baseExpression);
-    const isRoot = mapping?.kind === "path" && mapping.steps.length === 0 && others.length === 0;
-    if (!isRoot || analysis.storage.slotsOf(mapping.root)?.first !== BigInt(cell.base.slot)) return false;
-    const index = program.declarationOf(value.indexExpression);
-    if (!is(index, "VariableDeclaration") || index.stateVariable || index.name !== keys[hop.key]) return false;
+    const index = local.storageLocation === "storage" ? indexOfRecord(weaving, value, cell, keys) : undefined;
+    if (index === undefined) return false;
     const changesLater = analysis.flows
       .into(index)
       .some(
@@ -155,7 +150,7 @@ function baseAtHand(
           at !== definition &&
           program.range(at).end > program.range(local).start,
       );
-    return !changesLater && isMapping(typeOf(program, value.baseExpression));
+    return !changesLater;
   });
   return found && slotOf(weaving, weaving.spellTypeOf(found.local), found.local.name);
 }
@@ -163,6 +158,7 @@ function baseAtHand(
 export function planInline(weaving: Weaving, sites: Sites, { definition, firings, gate }: Observed): void {
   const siteOf = (firing: Firing): Site => ({
     valueOf: (input) => variableOf(definition, input).name,
+    locals: localsOf(definition),
     canStartMeanwhile: canStartDuring(weaving, sites, definition, firing),
     ...(firing.hook.trigger.phase === "after" && {
       keyAtHand: (fragment) => keyAtHand(weaving, definition, firing, fragment),

@@ -34,8 +34,17 @@ export function selectorConstant(weaving: Weaving, signature: string, selector: 
   return weaving.members.declare(constantName(signature.replace(/\(.*/, "")), text, selector);
 }
 
+/** As numbers, which solc compares in half the gas. */
+export function isCallTo(selector: string): string {
+  return `uint32(msg.sig) == uint32(${selector})`;
+}
+
 export function selectorOfEntry(weaving: Weaving, entry: FunctionDefinition): string {
   return selectorConstant(weaving, weaving.contract.abiSignature(entry), `0x${entry.functionSelector}`);
+}
+
+export function localsOf({ parameters, returnParameters }: FunctionDefinition): string[] {
+  return [...parameters.parameters, ...returnParameters.parameters].map(({ name }) => name);
 }
 
 export function isCalledInternally({ analysis: { graph } }: Weaving, definition: FunctionDefinition): boolean {

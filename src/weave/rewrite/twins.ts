@@ -8,7 +8,7 @@ import { claimName } from "../emit/interface.ts";
 import { block, mutabilityKeyword, parameterList, returnsClause } from "../emit/members.ts";
 import type { Machine } from "../model.ts";
 import type { Weaving } from "../weaving.ts";
-import { selectorConstant, selectorOfEntry, type Observed, type ObservedFunctions } from "./observed.ts";
+import { isCallTo, selectorConstant, selectorOfEntry, type Observed, type ObservedFunctions } from "./observed.ts";
 import { relayedTwin, wasRelayedBy } from "./relay.ts";
 import type { Sites } from "./sites.ts";
 import { forwarding, parametersOf, resultsOf } from "./wrapper.ts";
@@ -76,7 +76,7 @@ function planTwin(
   const selector = (): string => selectorConstant(weaving, signature, selectorOf(signature));
   for (const { twinTests } of starts) {
     twinTests.push(() =>
-      isRelayed ? wasRelayedBy(weaving, selector(), selectorOfEntry(weaving, entry)) : `msg.sig == ${selector()}`,
+      isRelayed ? wasRelayedBy(weaving, selector(), selectorOfEntry(weaving, entry)) : isCallTo(selector()),
     );
   }
   weaving.later(() => {

@@ -5,7 +5,7 @@ import { block, comment, mutabilityKeyword, returnsClause } from "../emit/member
 import { declaration, type Input, type Parameter } from "../model.ts";
 import { camel, pascal } from "../names.ts";
 import type { Weaving } from "../weaving.ts";
-import { canStartDuring, haltIn, selectorOfEntry, type Observed } from "./observed.ts";
+import { canStartDuring, haltIn, localsOf, selectorOfEntry, type Observed } from "./observed.ts";
 import { innerFrame, ownChoice, returnRaw } from "./relay.ts";
 import type { Sites } from "./sites.ts";
 
@@ -63,7 +63,11 @@ export function wrapperBody(weaving: Weaving, sites: Sites, observed: Observed, 
       role === "result"
         ? results[position]!.name
         : (firing.hook.trigger.phase === "after" && copies.get(position)) || parameters[position]!.name;
-    return firing.at({ valueOf, canStartMeanwhile: canStartDuring(weaving, sites, definition, firing) });
+    return firing.at({
+      valueOf,
+      locals: localsOf(definition),
+      canStartMeanwhile: canStartDuring(weaving, sites, definition, firing),
+    });
   });
   const choice = isRelayed ? ownChoice(weaving, selectorOfEntry(weaving, definition)) : undefined;
   const between = (middle: readonly string[]): string[] => [
@@ -87,7 +91,7 @@ export function wrapperBody(weaving: Weaving, sites: Sites, observed: Observed, 
   const output = weaving.local("weftOutput");
   const frame = innerFrame(
     weaving,
-    [forwarding(weaving, definition, callee), ...(results.length === 0 ? ["return;"] : [])],
+    [`${results.length === 0 ? "return " : ""}${forwarding(weaving, definition, callee)}`],
     output,
   );
   const types = declared.map((result) => weaving.spell(inMemory(typeOf(program, result))));

@@ -165,6 +165,7 @@ export class WriteTarget {
       const code = (): SiteCode =>
         firing.at({
           valueOf: (input) => values.get(input)!,
+          locals: [],
           condition: condition?.(),
           tag: `${tag}${isFirst ? "" : `x${number}`}`,
         });
