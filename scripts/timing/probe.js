@@ -2,14 +2,22 @@
 import { writeSync } from "node:fs";
 import { isMainThread, Worker } from "node:worker_threads";
 
+const watched = new WeakSet();
+let openQuestions = 0;
 let solcSeconds = 0;
+
+function answered() {
+  if (--openQuestions === 0) solcSeconds += process.uptime();
+}
 
 // oxlint-disable-next-line typescript/unbound-method -- it is called on the worker below
 const { postMessage } = Worker.prototype;
 Worker.prototype.postMessage = function (...args) {
-  const asked = performance.now();
   // Only solc's thread is sent text.
-  if (typeof args[0] === "string") this.once("message", () => (solcSeconds += (performance.now() - asked) / 1000));
+  if (typeof args[0] === "string") {
+    if (!watched.has(this)) watched.add(this.on("message", answered));
+    if (openQuestions++ === 0) solcSeconds -= process.uptime();
+  }
   postMessage.apply(this, args);
 };
 

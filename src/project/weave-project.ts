@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { hasErrors, summarise, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { Source } from "../diagnostics/source.ts";
+import { compile, type Compiler } from "../solidity/compiler.ts";
 import type { Artifact } from "../weave/weave.ts";
 import { inCreationOrder, unwovenFactories } from "./factories.ts";
 import { fingerprintOf, hashesOf, stalenessOf } from "./freshness.ts";
@@ -48,6 +49,14 @@ function kept(project: Project, { contracts, layouts }: Manifest, name: string):
   return { record, layout: layouts[name]!, files };
 }
 
+let weaver: Promise<typeof import("../weave/weave.ts")> | undefined;
+
+/** An empty job makes solc load meanwhile. If it cannot, the first real job says so. */
+function loadWeaver(compiler: Compiler): NonNullable<typeof weaver> {
+  if (weaver === undefined) compile(compiler, [], {}).catch(() => {});
+  return (weaver ??= import("../weave/weave.ts"));
+}
+
 async function woven(
   { outputDirectory }: Project,
   target: Target,
@@ -57,7 +66,7 @@ async function woven(
   const { name, compilation, monitors } = target;
   const { previous, storage, progress } = options;
   progress?.(`Weaving ${name}`);
-  const { weaveContract } = await import("../weave/weave.ts");
+  const { weaveContract } = await loadWeaver(compilation.compilers[0]);
   const others = new Map(
     [...created].map(([other, { record, files }]) => [
       other.name,

@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
 import { error, InputError } from "../diagnostics/diagnostic.ts";
@@ -16,60 +15,48 @@ const WORKER = `
   parentPort.on("message", (input) => parentPort.postMessage(input === null ? solc.version() : solc.compile(input)));
 `;
 
-/** One soljson.js in a thread of its own, which starts at the first question and holds the process only while asked. */
-class SolcThread {
-  readonly #soljson: string;
-  #worker: Worker | undefined;
-  #queue = Promise.resolve();
+type Ask = (question: string | null) => Promise<string>;
 
-  constructor(soljson: string) {
-    this.#soljson = soljson;
-  }
+const threads = new Map<string, Ask>();
 
-  ask(question: string | null): Promise<string> {
-    const answer = this.#queue.then(() => this.#askNow(question));
-    this.#queue = answer.then(
-      () => {},
-      () => {},
-    );
-    return answer;
-  }
-
-  async #askNow(question: string | null): Promise<string> {
-    const worker = (this.#worker ??= new Worker(WORKER, {
-      eval: true,
-      execArgv: [],
-      workerData: { wrapper: require.resolve("solc/wrapper.js"), soljson: this.#soljson },
-      resourceLimits: { stackSizeMb: STACK_MEGABYTES },
-    }));
-    worker.ref();
-    worker.postMessage(question);
-    try {
-      return (await once(worker, "message"))[0] as string;
-    } catch (cause) {
-      // The thread has ended, so the next question starts another.
-      this.#worker = undefined;
-      throw new InputError(error("solc", `cannot run ${this.#soljson}: ${String(cause).split("\n")[0]}`));
-    } finally {
-      worker.unref();
-    }
-  }
+/** The thread answers in order, and holds the process only while a question is open. */
+function startThread(soljson: string): Ask {
+  const open: { resolve: (answer: string) => void; reject: (cause: Error) => void }[] = [];
+  const worker = new Worker(WORKER, {
+    eval: true,
+    execArgv: [],
+    workerData: { wrapper: require.resolve("solc/wrapper.js"), soljson },
+    resourceLimits: { stackSizeMb: STACK_MEGABYTES },
+  });
+  worker.on("message", (answer: string) => {
+    open.shift()?.resolve(answer);
+    if (open.length === 0) worker.unref();
+  });
+  worker.on("error", (cause) => {
+    threads.delete(soljson);
+    const failure = new InputError(error("solc", `cannot run ${soljson}: ${String(cause).split("\n")[0]}`));
+    for (const { reject } of open.splice(0)) reject(failure);
+  });
+  return (question) =>
+    new Promise((resolve, reject) => {
+      open.push({ resolve, reject });
+      worker.ref();
+      worker.postMessage(question);
+    });
 }
 
-const threads = new Map<string, SolcThread>();
-
-function threadOf(soljson = require.resolve("solc/soljson.js")): SolcThread {
-  if (!threads.has(soljson)) threads.set(soljson, new SolcThread(soljson));
-  return threads.get(soljson)!;
+function ask(question: string | null, soljson = require.resolve("solc/soljson.js")): Promise<string> {
+  if (!threads.has(soljson)) threads.set(soljson, startThread(soljson));
+  return threads.get(soljson)!(question);
 }
 
-/** Runs the soljson.js at an absolute path, or else the one that comes with Weft. */
+/** Runs the soljson.js at an absolute path, or else the one that comes with Weft. It is loaded once, when first needed. */
 export function solcJs(path?: string): Compiler["compile"] {
-  return async (input) => JSON.parse(await threadOf(path).ask(JSON.stringify(input))) as CompilerOutput;
+  return async (input) => JSON.parse(await ask(JSON.stringify(input), path)) as CompilerOutput;
 }
 
 /** Such as `0.8.39`. Weft's own solc is not loaded for this. */
 export async function solcJsVersion(path?: string): Promise<string> {
   if (path === undefined) return (require("solc/package.json") as { version: string }).version;
-  return /^[\d.]+/.exec(await threadOf(path).ask(null))![0];
+  return /^[\d.]+/.exec(await ask(null, path))![0];
 }
