@@ -1,6 +1,10 @@
 import { readFileSync, statSync } from "node:fs";
-import { error, InputError } from "../diagnostics/diagnostic.ts";
+import { error, InputError, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { Source } from "../diagnostics/source.ts";
+
+export function tooLarge(file: string, size: number, maxBytes: number): Diagnostic {
+  return error("too-large", `the file has ${size} bytes, and the limit is ${maxBytes}`, { file });
+}
 
 /** Reads a UTF-8 file without its BOM. `shownPath` is the name that messages use. */
 export function readSource(path: string, maxBytes: number, shownPath: string = path): Source {
@@ -9,7 +13,7 @@ export function readSource(path: string, maxBytes: number, shownPath: string = p
   let text: string;
   try {
     const { size } = statSync(path);
-    if (size > maxBytes) throw refusal("too-large", `the file has ${size} bytes, and the limit is ${maxBytes}`);
+    if (size > maxBytes) throw new InputError(tooLarge(shownPath, size, maxBytes));
     text = new TextDecoder().decode(readFileSync(path));
   } catch (cause) {
     if (cause instanceof InputError) throw cause;

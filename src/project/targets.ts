@@ -1,9 +1,11 @@
 import { posix } from "node:path";
+import { tooLarge } from "../commands/read-source.ts";
 import { error, hasErrors, InputError, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import { placeOf, type Source, type Span } from "../diagnostics/source.ts";
 import { suggest } from "../diagnostics/suggest.ts";
 import type { Monitor, Name } from "../spec/ast.ts";
 import { checkMonitors } from "../spec/check.ts";
+import { LIMITS } from "../spec/limits.ts";
 import { parseSpec } from "../spec/parse.ts";
 import type { Compilation } from "../weave/compile-steps.ts";
 import { wovenName } from "../weave/names.ts";
@@ -101,6 +103,12 @@ function refuseNamesake(name: string, sources: readonly Source[], outputDirector
   throw new InputError(error("name-taken", `the woven ${name} needs the name ${namesake.text}`, namesake, hint));
 }
 
+function parseWithinLimit(spec: Source): ReturnType<typeof parseSpec> {
+  const size = Buffer.byteLength(spec.text);
+  if (size <= LIMITS.specBytes) return parseSpec(spec);
+  return { monitors: [], diagnostics: [tooLarge(spec.path, size, LIMITS.specBytes)] };
+}
+
 export interface Survey {
   /** By name. A contract that could not be found or linked is left out, with an error. */
   readonly targets: readonly Target[];
@@ -110,7 +118,7 @@ export interface Survey {
 
 /** Reads the specs and finds their contracts, without solc. */
 export async function findTargets(project: Project): Promise<Survey> {
-  const parsed = (await project.specs()).map(parseSpec);
+  const parsed = (await project.specs()).map(parseWithinLimit);
   const diagnostics = parsed.flatMap((spec) => spec.diagnostics);
   const blocks = Map.groupBy(
     parsed.flatMap((spec) => spec.monitors.map((monitor) => ({ monitor, isBroken: hasErrors(spec.diagnostics) }))),
