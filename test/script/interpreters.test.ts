@@ -11,7 +11,7 @@ import { signatureId } from "../../src/script/concrete/scenario.ts";
 import { GaveUp, unlessGivingUp } from "../../src/script/limits.ts";
 import { parseProgram } from "../../src/script/syntax/parse-program.ts";
 import { comparer } from "./agreement.ts";
-import { runs } from "./support.ts";
+import { codes, runs, verify } from "./support.ts";
 
 const parse = (text) => parseProgram({ path: "test", text });
 const NOTHING = { inputs: [], witness: [], signatures: new Set(), preimages: new Map() };
@@ -166,4 +166,36 @@ describe("the symbolic interpreter", () => {
       await fc.assert(property, runs(120));
     });
   }
+
+  it("leads to no proof, and clears no lock, that a concrete run contradicts", async () => {
+    const scenarios = fc.array(scenario, { minLength: 60, maxLength: 60 });
+    let proofs = 0;
+    const property = fc.property(
+      fc.constantFrom(...RULE_SETS),
+      block,
+      condition,
+      condition,
+      scenarios,
+      async (rules, script, a, b, given) => {
+        const text = `WITNESS DECLARE_INT x DECLARE_INT y DECLARE_BYTES s 0..70 OP_NOP ${script} ASSERT { ${a} || ${b} }`;
+        const program = parse(text);
+        const all = given.map((one) => runProgram(program, rules, one));
+        const { assertions, findings, undecided } = await verify(text, { rules, timeoutSeconds: 1 });
+        program.steps
+          .filter(({ kind }) => kind === "assert")
+          .forEach((check, index) => {
+            if (assertions[index].status !== "proved") return;
+            proofs++;
+            expect(all.map(({ checks }) => checks.get(check))).not.to.include(false);
+          });
+        const needsNoSecret = ({ ending, validSignatures }) =>
+          ending.kind === "completed" && validSignatures.length === 0;
+        if (all.some(needsNoSecret) && !/OP_SHA|OP_HASH/.test(script)) {
+          expect(codes([...findings, ...undecided])).to.include("anyone-can-spend");
+        }
+      },
+    );
+    await fc.assert(property, runs(25));
+    expect(proofs).to.be.above(0);
+  });
 });
