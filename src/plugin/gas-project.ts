@@ -44,6 +44,7 @@ async function compile(hre: HardhatRuntimeEnvironment, defaultBuildProfile: stri
     .catch((cause: Error) => {
       throw new InputError(error("build", cause.message));
     });
+  await hre.artifacts.clearCache();
 }
 
 /** A package's contract has no artifact until it is built in its own right. */
