@@ -79,6 +79,7 @@ describe("OpenZeppelin's UUPS proxy, upgraded with transactions in flight", () =
     );
     const { diagnostics } = await weave({ ...first, specs, manifest: built.manifest, resolve: resolvePackage });
     const errors = diagnostics.filter(({ severity }) => severity === "error");
-    expect(errors.map(({ message }) => message).join("\n")).to.include("deposit");
+    expect(errors.map(({ code }) => code)).to.deep.equal(["layout-conflict"]);
+    expect(errors[0].message).to.include("deposit");
   });
 });

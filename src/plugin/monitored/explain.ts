@@ -1,4 +1,5 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { HardhatPluginError } from "hardhat/plugins";
 import type { HardhatConfig } from "hardhat/types/config";
 import type { HookContext } from "hardhat/types/hooks";
 import type { AutomatonDescription } from "../../automaton/description.ts";
@@ -14,7 +15,10 @@ export interface WovenAutomata {
 
 /** The automata of the last monitored build. */
 export function forcedAutomata(config: HardhatConfig): WovenAutomata {
-  return JSON.parse(readFileSync(monitoredPaths(config).automata, "utf8")) as WovenAutomata;
+  const { automata } = monitoredPaths(config);
+  if (!existsSync(automata))
+    throw new HardhatPluginError("hardhat-weft", "there is no monitored build yet; leave out --no-compile");
+  return JSON.parse(readFileSync(automata, "utf8")) as WovenAutomata;
 }
 
 /** For a violation that a contract reverted with, which may be one from the output folder even under `--monitored`. */

@@ -6,6 +6,7 @@ import { redirectDeployments } from "./deployments.ts";
 import { monitoredPaths } from "./folder.ts";
 import { record } from "./journal.ts";
 import { watchMochaTests } from "./mocha-hooks.ts";
+import { refuseLiveNetwork } from "./network-hooks.ts";
 import { closeRun, openRun } from "./run.ts";
 
 /**
@@ -32,6 +33,8 @@ export async function switchOn(hre: HardhatRuntimeEnvironment): Promise<void> {
       "--monitored and --coverage both rewrite the contracts; use one at a time",
     );
   }
+  // Connecting is refused too, but Mocha hides an error that is thrown while a test file loads.
+  refuseLiveNetwork(hre, hre.globalOptions.network ?? "default");
   const ordinaryArtifacts = hre.artifacts;
   await redirectBuilds(hre);
   watchMochaTests(hre.config);
