@@ -56,7 +56,11 @@ describe("decodeViolation", () => {
   });
   after(() => chain.close());
 
-  const thrownBy = (call) => call.then(expect.fail, (error) => error);
+  const thrownBy = (call) =>
+    call.then(
+      () => expect.fail("the call succeeded"),
+      (error) => error,
+    );
   const wordsFor = async (call) => decodeViolation(manifest, await thrownBy(call)).message;
 
   it("names the instance, the call, the state, the line and what was expected", async () => {

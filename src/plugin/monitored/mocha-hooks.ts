@@ -26,15 +26,15 @@ function verdict(failure: Error | undefined): Error | undefined {
   return violation;
 }
 
+// Throwing from an afterEach hook would abandon all the tests that remain.
+function beforeEach(this: { currentTest: Test }): void {
+  const test = this.currentTest;
+  const run = test.run.bind(test);
+  test.run = (done) => run((failure) => done(verdict(failure)));
+}
+
 /** Mocha looks for this name in a module that a parallel worker requires. */
-export const mochaHooks = {
-  // Throwing from an afterEach hook would abandon all the tests that remain.
-  beforeEach(this: { currentTest: Test }): void {
-    const test = this.currentTest;
-    const run = test.run.bind(test);
-    test.run = (done) => run((failure) => done(verdict(failure)));
-  },
-};
+export const mochaHooks = { beforeEach };
 
 /** Makes a violation fail the test in which it happens, even a test that catches the revert or expects one. */
 export function watchMochaTests(watched: HardhatConfig): void {
@@ -45,6 +45,6 @@ export function watchMochaTests(watched: HardhatConfig): void {
   else
     mocha.rootHooks = {
       ...mocha.rootHooks,
-      beforeEach: [mochaHooks.beforeEach, mocha.rootHooks?.beforeEach ?? []].flat(),
+      beforeEach: [beforeEach, mocha.rootHooks?.beforeEach ?? []].flat(),
     };
 }
