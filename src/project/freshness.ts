@@ -21,15 +21,15 @@ export function hashesOf(files: Iterable<Source>): Record<string, string> {
   return Object.fromEntries(entries.sort(([one], [other]) => (one < other ? -1 : 1)));
 }
 
-/** All that a contract's output depends on. `created` holds the output hashes of the woven contracts that it creates. */
+/** All that a contract's output depends on. `related` is what it takes from other woven contracts. */
 export function fingerprintOf(
   { monitors, compilation }: Target,
   outputDirectory: string,
-  created: unknown,
+  related: unknown,
 ): Fingerprint {
   const { compilers, files, rootImportPath } = compilation;
   return {
-    recipe: hashOf(JSON.stringify([version, outputDirectory, rootImportPath, compilers.map(compilerKey), created])),
+    recipe: hashOf(JSON.stringify([version, outputDirectory, rootImportPath, compilers.map(compilerKey), related])),
     inputs: hashesOf([...new Set(monitors.map(({ span }) => span.source)), ...files.values()]),
   };
 }
@@ -46,7 +46,7 @@ export function stalenessOf(
     if (!(changed in inputs)) return `${changed} is no longer an input`;
     return changed in record.inputs ? `${changed} has changed` : `${changed} is a new input`;
   }
-  if (recipe !== record.recipe) return "the settings, Weft's version or a contract that it creates has changed";
+  if (recipe !== record.recipe) return "the settings, Weft's version or a related woven contract has changed";
   for (const [file, expected] of Object.entries(record.outputs)) {
     const path = `${project.outputDirectory}/${file}`;
     const text = project.read(path);

@@ -1,6 +1,6 @@
-import { hasErrors, InputError, type Diagnostic } from "../diagnostics/diagnostic.ts";
+import { error, hasErrors, InputError, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import { readManifest, type Manifest } from "./manifest.ts";
-import type { Workspace } from "./project.ts";
+import { isInside, type Workspace } from "./project.ts";
 import { weaveProject, type WeaveOptions } from "./weave-project.ts";
 import type { Changes } from "./write-output.ts";
 
@@ -21,6 +21,19 @@ export interface Instrumented extends Changes {
   readonly warnings: readonly Diagnostic[];
 }
 
+/** A mistyped folder of specs would otherwise delete all output, and the layouts with it. */
+function overlookedSpecs({ specDirectory, read }: Workspace, previous: Manifest, next: Manifest): Diagnostic[] {
+  const dropped = Object.entries(previous.contracts).filter(([name]) => !Object.hasOwn(next.contracts, name));
+  return dropped.flatMap(([, { wovenName, inputs }]) =>
+    Object.keys(inputs)
+      .filter((file) => file.endsWith(".dea") && !isInside(specDirectory, file) && read(file) !== undefined)
+      .map((file) => {
+        const message = `${wovenName} comes from this spec, which is not in ${specDirectory}`;
+        return error("overlooked-spec", message, { file }, `choose its folder, or pass --force to delete ${wovenName}`);
+      }),
+  );
+}
+
 /** Brings the output on disk up to date. Bad input throws an `InputError`, and leaves the output as it was. */
 export async function instrument(workspace: Workspace, options: InstrumentOptions = {}): Promise<Instrumented> {
   const { check = false, force = false, relayout, progress } = options;
@@ -33,6 +46,8 @@ export async function instrument(workspace: Workspace, options: InstrumentOption
   if (check || result.stale.size + findings.woven.length === 0) {
     return { ...findings, manifest: previous, written: [], removed: [] };
   }
+  const overlooked = force ? [] : overlookedSpecs(workspace, previous, result.manifest);
+  if (overlooked.length > 0) throw new InputError(overlooked);
   const { writeOutput } = await import("./write-output.ts");
   const changes = await writeOutput(workspace, previous, result, force);
   return changes ? { ...findings, ...changes, manifest: result.manifest } : instrument(workspace, options);

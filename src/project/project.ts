@@ -46,5 +46,5 @@ export function plainText(text: string): string {
 }
 
 export function isInside(directory: string, path: string): boolean {
-  return path.startsWith(`${directory}/`);
+  return directory === "" || path.startsWith(`${directory}/`);
 }

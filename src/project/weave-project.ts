@@ -3,7 +3,7 @@ import { hasErrors, summarise, type Diagnostic } from "../diagnostics/diagnostic
 import type { Source } from "../diagnostics/source.ts";
 import { compile, type Compiler } from "../solidity/compiler.ts";
 import type { Artifact } from "../weave/weave.ts";
-import { inCreationOrder, unwovenFactories } from "./factories.ts";
+import { inWeavingOrder, unwovenFactories, type Needs } from "./relations.ts";
 import { fingerprintOf, hashesOf, stalenessOf } from "./freshness.ts";
 import { FORMAT_VERSION, outputPathsOf, type ContractRecord, type Manifest } from "./manifest.ts";
 import type { Project } from "./project.ts";
@@ -43,6 +43,14 @@ function dropsLayout({ relayout = false }: WeaveOptions, name: string): boolean 
   return typeof relayout === "boolean" ? relayout : relayout.includes(name);
 }
 
+/** With those of this run, so that two versions of a contract agree whether they are woven together or in turn. */
+function layoutsFor(name: string, outputs: ReadonlyMap<Target, Output>, options: WeaveOptions): Manifest["layouts"] {
+  const current = [...outputs].map(([other, { layout }]) => [other.name, layout] as const);
+  return dropsLayout(options, name)
+    ? Object.fromEntries(current.filter(([other]) => dropsLayout(options, other)))
+    : { ...options.previous.layouts, ...Object.fromEntries(current) };
+}
+
 function kept(project: Project, { contracts, layouts }: Manifest, name: string): Output {
   const record = contracts[name]!;
   const files = outputPathsOf(record, project.outputDirectory).map((path) => ({ path, text: project.read(path)! }));
@@ -60,22 +68,25 @@ function loadWeaver(compiler: Compiler): NonNullable<typeof weaver> {
 async function woven(
   { outputDirectory }: Project,
   target: Target,
-  created: ReadonlyMap<Target, Output>,
+  { created }: Needs,
+  earlier: ReadonlyMap<Target, Output>,
   options: WeaveOptions,
 ): Promise<Omit<Output, "record"> & { record: Omit<ContractRecord, "recipe" | "inputs"> }> {
   const { name, compilation, monitors } = target;
-  const { previous, storage, progress } = options;
+  const { storage, progress } = options;
   progress?.(`Weaving ${name}`);
   const { weaveContract } = await loadWeaver(compilation.compilers[0]);
   const others = new Map(
-    [...created].map(([other, { record, files }]) => [
-      other.name,
-      { path: record.output, compilation: other.compilation, files },
-    ]),
+    [...earlier]
+      .filter(([other]) => created.has(other))
+      .map(([other, { record, files }]) => [
+        other.name,
+        { path: record.output, compilation: other.compilation, files },
+      ]),
   );
   const { files, description, layout, diagnostics, artifact } = await weaveContract(compilation, monitors, {
     outputDirectory,
-    layouts: dropsLayout(options, name) ? {} : previous.layouts,
+    layouts: layoutsFor(name, earlier, options),
     storage,
     progress,
     others,
@@ -107,18 +118,19 @@ export async function weaveProject(project: Project, options: WeaveOptions): Pro
   const stale = new Map<string, string>();
   const outputs = new Map<Target, Output>();
 
-  for (const [target, creates] of inCreationOrder(survey.targets)) {
+  for (const [target, needs] of inWeavingOrder(survey.targets)) {
     const { name, faults } = target;
     if (hasErrors(faults)) continue;
-    const created = new Map([...outputs].filter(([other]) => creates.has(other)));
-    const createdHashes = [...created.values()].map(({ record }) => record.outputs);
-    const fingerprint = fingerprintOf(target, project.outputDirectory, createdHashes);
+    const fingerprint = fingerprintOf(target, project.outputDirectory, [
+      needs.bases.map((base) => outputs.get(base)?.layout),
+      [...needs.created].map((other) => outputs.get(other)?.record.outputs),
+    ]);
     const reason = stalenessOf(project, records.get(name), fingerprint);
     if (reason !== undefined) stale.set(name, reason);
     if (reason === undefined && options.weave !== "all" && !dropsLayout(options, name)) {
       outputs.set(target, kept(project, previous, name));
     } else if (options.weave !== "none") {
-      const output = await collecting(diagnostics, () => woven(project, target, created, options));
+      const output = await collecting(diagnostics, () => woven(project, target, needs, outputs, options));
       if (output) outputs.set(target, { ...output, record: { ...output.record, ...fingerprint } });
     }
   }

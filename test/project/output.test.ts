@@ -96,6 +96,15 @@ describe("output on disk", () => {
     expect(left).to.have.members(["Mine.sol", "MonitoredDoor.sol", "weft-manifest.json"]);
   });
 
+  it("stays when specs are looked for in the wrong folder", async () => {
+    const errors = await refusal(run(folder, {}, { specs: folder.path("monitor") }));
+    expect(errors.map(placed)).to.deep.equal([
+      "monitors/Door.dea overlooked-spec",
+      "monitors/Gate.dea overlooked-spec",
+    ]);
+    expect(folder.files()).to.deep.equal(output);
+  });
+
   it("keeps the layout of an upgradeable contract whose spec is deleted", async () => {
     const manifest = JSON.parse(output[MANIFEST]);
     manifest.layouts.Gate.upgradeable = true;
@@ -106,6 +115,22 @@ describe("output on disk", () => {
       contracts: {},
       layouts: { Gate: manifest.layouts.Gate },
     });
+  });
+
+  it("gives an upgrade the state codes of its base, and moves them only on request", async () => {
+    const codes = ({ manifest }) => ["Door", "Annex"].map((name) => manifest.layouts[name].automata.Visit.states.Open);
+    const reordered = (name) => spec(name).replace("Open; Done: accept;", "Done: accept; Open;");
+    folder = new Folder({
+      "contracts/Door.sol": solidity(door().replace("bool public", "uint256[9] private __gap;\n    bool public")),
+      "contracts/Annex.sol": solidity('import {Door} from "./Door.sol";\ncontract Annex is Door {}'),
+      "monitors/Door.dea": spec(),
+      "monitors/Annex.dea": reordered("Annex"),
+    });
+    expect(codes(await run(folder))).to.deep.equal([1, 1]);
+    folder.write({ "monitors/Door.dea": reordered("Door") });
+    expect(codes(await run(folder))).to.deep.equal([1, 1]);
+    expect(codes(await run(folder, { relayout: ["Annex"] }))).to.deep.equal([1, 2]);
+    expect(codes(await run(folder, { relayout: true }))).to.deep.equal([2, 2]);
   });
 
   it("is neither overwritten nor deleted after an edit by hand, unless forced", async () => {

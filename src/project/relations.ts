@@ -4,7 +4,7 @@ import { wovenName } from "../weave/names.ts";
 import { declarationOf, mentions, outlineOf, type Creation } from "./outline.ts";
 import type { Target } from "./targets.ts";
 
-/* Contracts that say `new X` of a monitored X. */
+/* Which contracts inherit from monitored ones, and which create them. */
 
 function unaliased(file: Source, name: string): string {
   return outlineOf(file).aliases.get(name) ?? name;
@@ -32,21 +32,30 @@ function creationsIn(files: Iterable<Source>, targets: readonly Target[]): (Crea
     );
 }
 
-/** Each target with those that it creates, directly or not. A created contract comes before its factory. */
-export function inCreationOrder(targets: readonly Target[]): Map<Target, Set<Target>> {
-  const ordered = new Map<Target, Set<Target>>();
+/** The other targets that one needs woven first, directly or not. */
+export interface Needs {
+  /** A proxy may be upgraded from any of them, so their layouts must be kept. */
+  readonly bases: readonly Target[];
+  readonly created: ReadonlySet<Target>;
+}
+
+export function inWeavingOrder(targets: readonly Target[]): Map<Target, Needs> {
+  const ordered = new Map<Target, Needs>();
   const entered = new Set<Target>();
-  function visit(factory: Target): void {
-    if (entered.has(factory)) return;
-    entered.add(factory);
+  function visit(target: Target): void {
+    if (entered.has(target)) return;
+    entered.add(target);
+    const lineage = lineageOf(target);
+    const bases = targets.filter((other) => other !== target && lineage.has(other.name));
+    bases.forEach(visit);
     const created = new Set<Target>();
-    for (const { creator, target } of creationsIn(factory.compilation.files.values(), targets)) {
-      if (creator === undefined || !lineageOf(factory).has(creator)) continue;
-      visit(target);
+    for (const { creator, target: made } of creationsIn(target.compilation.files.values(), targets)) {
+      if (creator === undefined || !lineage.has(creator)) continue;
+      visit(made);
       // Otherwise creation is circular, which solc reports.
-      if (ordered.has(target)) for (const other of [...ordered.get(target)!, target]) created.add(other);
+      if (ordered.has(made)) for (const other of [...ordered.get(made)!.created, made]) created.add(other);
     }
-    ordered.set(factory, created);
+    ordered.set(target, { bases, created });
   }
   targets.forEach(visit);
   return ordered;
