@@ -120,7 +120,7 @@ export async function weaveProject(project: Project, options: WeaveOptions): Pro
 
   for (const [target, needs] of inWeavingOrder(survey.targets)) {
     const { name, faults } = target;
-    if (hasErrors(faults)) continue;
+    if (faults.some(({ code }) => code === "too-large")) continue;
     const fingerprint = fingerprintOf(target, project.outputDirectory, [
       needs.bases.map((base) => outputs.get(base)?.layout),
       [...needs.created].map((other) => outputs.get(other)?.record.outputs),

@@ -3,7 +3,7 @@ import { planDeclarations } from "./emit/declarations.ts";
 import { Firing } from "./emit/firing.ts";
 import { planInitialisation } from "./emit/initialisation.ts";
 import { Instance } from "./emit/instance.ts";
-import { addConstants, addInterface } from "./emit/interface.ts";
+import { addConstants, planInterface } from "./emit/interface.ts";
 import { planRecordReuse } from "./emit/record.ts";
 import { Variables } from "./emit/variables.ts";
 import type { Placement } from "./place/place.ts";
@@ -38,6 +38,6 @@ export function planWeaving(weaving: Weaving, placements: readonly Placement[]):
   checkStipend(weaving, sites);
 
   if (tracer) weaving.members.add("storage", tracer.members);
-  else weaving.later(() => runners.filter(({ instance }) => !instance.machine.monitor.isBuiltIn).forEach(addInterface));
+  else runners.filter(({ instance }) => !instance.machine.monitor.isBuiltIn).forEach(planInterface);
   return entryPoints;
 }

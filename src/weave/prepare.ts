@@ -1,6 +1,7 @@
 import lt from "semver/functions/lt.js";
 import { error, hasErrors, InputError, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { Monitor } from "../spec/ast.ts";
+import { checkMonitors } from "../spec/check.ts";
 import { bindSpec } from "./bind/bind.ts";
 import { RootScope } from "./bind/root-scope.ts";
 import { typeCheck } from "./bind/type-check.ts";
@@ -40,7 +41,7 @@ export async function prepare(
     throw new InputError(error("old-compiler", message, name, "raise the pragma and the compiler version"));
   }
   const scope = new RootScope(await analyseOriginal(compilation, name), monitors);
-  const diagnostics: Diagnostic[] = [];
+  const diagnostics = checkMonitors(monitors);
   const spec = bindSpec(scope, monitors, diagnostics);
   const typed = new TypedSpec(spec, await typeCheck(compilation, scope, spec, diagnostics));
   diagnostics.push(...checkCode(typed), ...checkLocality(typed));

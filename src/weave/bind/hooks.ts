@@ -86,7 +86,7 @@ class HookBinder {
         parameters.push(input);
       });
     }
-    if (transition.event.kind === "write") {
+    if (transition.event.kind === "write" && !this.#machine.monitor.isBuiltIn) {
       const { text } = transition.event.name;
       const root = trigger.kind === "write" ? trigger.root : text;
       renames.set(`LARVA_previous_${text}`, `old(${root})`);

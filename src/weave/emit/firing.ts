@@ -1,14 +1,14 @@
-import { placeOf } from "../../diagnostics/source.ts";
+import { placeOf, textOf } from "../../diagnostics/source.ts";
 import { strongest, type Mutability } from "../../solidity/effects.ts";
 import { isKnownAtEntry } from "../check/code.ts";
 import { fragmentsOf, keyFragments, type Fragment, type Hook, type Input, type Parameter } from "../model.ts";
 import { camel, pascal } from "../names.ts";
 import type { Cell, Field } from "../place/layout.ts";
 import type { Lazy, Weaving } from "../weaving.ts";
-import { extract, type Instance } from "./instance.ts";
+import { isSet, type Instance } from "./instance.ts";
 import { block, comment, when } from "./members.ts";
 import { Olds } from "./olds.ts";
-import { load } from "./runtime.ts";
+import { load, slotOf } from "./runtime.ts";
 import { Step, type Runner } from "./step.ts";
 
 /** A place in the contract where an event happens. */
@@ -23,8 +23,11 @@ export interface Site {
   /** The names in scope at the entry that come from the contract, if they are known. */
   readonly locals?: readonly string[];
   /** What the surrounding code has computed already by the time of the event. */
-  readonly keyAtHand?: (fragment: Fragment) => string | undefined;
-  readonly baseAtHand?: (cell: Cell, keys: readonly string[]) => string | undefined;
+  readonly atHand?: {
+    readonly key: (fragment: Fragment) => string | undefined;
+    /** A pointer to the record that holds the cell. */
+    readonly record: (cell: Cell) => Parameter | undefined;
+  };
 }
 
 /** Statements for the entry to the observed code, and for the event itself. */
@@ -39,16 +42,17 @@ type ValueOf = (name: string) => string | undefined;
 /** The code at the sites of one event. It is all that a transaction pays for when it is not monitored. */
 export class Firing {
   readonly hook: Hook;
+  readonly instance: Instance;
   /** Tests for the added entry points that choose for this start event. */
   readonly twinTests: Lazy[] = [];
   readonly #weaving: Weaving;
-  readonly #instance: Instance;
+
   readonly #step: Step;
   readonly #olds: Olds;
 
   constructor(runner: Runner, hook: Hook) {
     this.hook = hook;
-    this.#instance = runner.instance;
+    this.instance = runner.instance;
     this.#weaving = runner.instance.weaving;
     this.#step = new Step(runner, hook);
     this.#olds = new Olds(this.#weaving, hook);
@@ -79,7 +83,7 @@ export class Firing {
 
   get #inputParameters(): Parameter[] {
     const weaving = this.#weaving;
-    return this.hook.inputs.map((input) => ({
+    return this.inputs.map((input) => ({
       name: input.name,
       type: weaving.spellLocated(weaving.typed.typeOfInput(this.hook, input)),
     }));
@@ -91,7 +95,7 @@ export class Firing {
 
   /** The copy of the flag that sites read. Undefined if the step must run whatever the flag says. */
   get #flag(): Field | undefined {
-    const { layout, placement, isChosen } = this.#instance;
+    const { layout, placement, isChosen } = this.instance;
     const startsAlways = this.hook.isStart && this.#weaving.style.tracer !== undefined;
     return isChosen && !startsAlways ? layout.flags[placement.costs.flagFor(this.hook, layout)] : undefined;
   }
@@ -101,10 +105,10 @@ export class Firing {
     const weaving = this.#weaving;
     return weaving.members
       .define({
-        name: `${this.#instance.prefix}${purpose}`,
+        name: `${this.instance.prefix}${purpose}`,
         section: "steps",
         comment: placeOf(fragment.code),
-        parameters: [...this.#instance.keyParameters, ...this.#values],
+        parameters: [...this.instance.keyParameters, ...this.#values],
         returns: [type],
         body: [`return ${weaving.render(weaving.typed.expressionOf(fragment))};`],
         needs: weaving.mutabilityOf(weaving.typed.nodesAtEvent(fragment)),
@@ -115,7 +119,8 @@ export class Firing {
   #key(position: number, valueOf: ValueOf): string {
     const source = this.hook.keys[position]!;
     if (source.kind === "input") return valueOf(source.input.name) ?? source.input.name;
-    const { name, type } = this.#instance.keyParameters[position]!;
+    const { name, type } = this.instance.keyParameters[position]!;
+    if (type === "address" && textOf(source.fragment.code) === "msg.sender") return "msg.sender";
     return this.#evaluate(source.fragment, pascal(name), type, valueOf);
   }
 
@@ -130,58 +135,63 @@ export class Firing {
   }
 
   /** Tests the flag, and takes the step. */
-  #event(site: Pick<Site, "keyAtHand" | "baseAtHand">, given: ValueOf, check: readonly string[]): string[] {
-    const [weaving, instance, { hook }] = [this.#weaving, this.#instance, this];
+  #event(atHand: Site["atHand"], given: ValueOf, check: readonly string[]): string[] {
+    const [weaving, { instance, hook }] = [this.#weaving, this];
     const statements: string[] = [];
     const known = new Map<string, Lazy>();
     const valueOf: ValueOf = (name) => known.get(name)?.() ?? given(name);
     const keep = (type: string, wanted: string, value: string): string => {
-      if (/^[\w$]+$/.test(value)) return value;
+      if (/^[\w$.]+$/.test(value)) return value;
       const name = weaving.local(camel("weft", wanted));
       statements.push(`${type} ${name} = ${value};`);
       return name;
     };
     const flag = this.#flag;
-    const home = instance.layout.cells[0];
+    const [home, cell] = [0, flag?.cell ?? 0].map((index) => instance.layout.cells[index]);
+    const pointer = cell && atHand?.record(cell);
     const isChosen = flag !== undefined && hook.isStart;
-    const passesWord = flag?.cell === 0 && this.#step.wantsWord;
+    const passesWord = flag?.cell === 0 && (pointer !== undefined || this.#step.wantsWord);
     const step = this.#step.define(this.#values, passesWord, isChosen);
 
-    const keys = instance.keyParameters.map(({ name, type }, position) => {
+    instance.keyParameters.forEach(({ name, type }, position) => {
       const source = hook.keys[position]!;
-      const atHand = source.kind === "expression" ? site.keyAtHand?.(source.fragment) : undefined;
-      const isUsed = home !== undefined || step.parameters.some((parameter) => parameter.name === name);
-      const key = isUsed ? (atHand ?? keep(type, `key ${name}`, this.#key(position, given))) : name;
-      known.set(name, () => key);
-      return key;
+      const key = (): string =>
+        (source.kind === "expression" && atHand?.key(source.fragment)) || this.#key(position, given);
+      // A key that only the step needs is computed only for the step.
+      const kept = cell && !pointer ? keep(type, `key ${name}`, key()) : undefined;
+      known.set(name, () => kept ?? key());
     });
-    const baseOf = (cell: Cell): string => site.baseAtHand?.(cell, keys) ?? instance.baseOf(cell, valueOf);
+    const baseOf = (one: Cell): string => {
+      const record = atHand?.record(one);
+      return record ? slotOf(weaving, record.type, record.name) : instance.baseOf(one, valueOf);
+    };
     if (home) known.set(weaving.local("base"), () => baseOf(home));
     if (flag === undefined) return [...statements, ...check, `${step.call(valueOf)};`];
 
-    const cell = instance.layout.cells[flag.cell]!;
-    const isComputed = site.baseAtHand?.(cell, keys) === undefined && instance.sharesBase(cell);
-    const base = isComputed ? keep("uint256", "base", baseOf(cell)) : baseOf(cell);
-    if (isComputed) known.set(weaving.local("base"), () => base);
-    const loaded = load(weaving, [base, cell.offset]);
-    const word = passesWord ? keep("uint256", "word", loaded) : loaded;
+    let word = weaving.local("weftWord");
+    if (pointer) {
+      statements.push(`uint256 ${word};`, `assembly { ${word} := sload(add(${pointer.name}.slot, ${cell.offset})) }`);
+    } else {
+      const base = keep("uint256", "base", baseOf(cell!));
+      if (instance.sharesBase(cell!)) known.set(weaving.local("base"), () => base);
+      const loaded = load(weaving, [base, cell!.offset]);
+      word = passesWord ? keep("uint256", "word", loaded) : loaded;
+    }
     known.set(weaving.local("word"), () => word);
-    const choice = isChosen ? this.#choice(valueOf) : undefined;
-    const chosen = choice && hook.when ? keep("bool", "monitored", choice) : choice;
-    if (chosen) known.set(weaving.local("monitored"), () => chosen);
-    const test = `${chosen ? `${chosen} || ` : ""}${extract(word, flag)} != 0`;
-    const call = `${step.call(valueOf)};`;
-    return [...statements, check.length > 0 ? `if (${test}) ${block([...check, call])}` : `if (${test}) ${call}`];
+    const call = (monitored?: string): string =>
+      block([...check, `${step.call((name) => (name === weaving.local("monitored") ? monitored : valueOf(name)))};`]);
+    const ifWatched = `if (${isSet(word, flag)}) ${call(isChosen ? "false" : undefined)}`;
+    return [...statements, isChosen ? `if (${this.#choice(valueOf)}) ${call("true")} else ${ifWatched}` : ifWatched];
   }
 
   /** The same in a function, which takes the least of the site's stack. */
   #eventAside(given: ValueOf, captured: string | undefined): string[] {
     const weaving = this.#weaving;
     const helper = weaving.members.define({
-      name: `${this.#instance.prefix}On${pascal(this.hook.label)}`,
+      name: `${this.instance.prefix}On${pascal(this.hook.label)}`,
       section: "steps",
       parameters: [...this.#values, ...(captured ? [{ type: "bool", name: captured }] : [])],
-      body: this.#event({}, () => undefined, captured ? [assertCaptured(captured)] : []),
+      body: this.#event(undefined, () => undefined, captured ? [assertCaptured(captured)] : []),
     });
     return [`${helper.call(given)};`];
   }
@@ -193,9 +203,9 @@ export class Firing {
     const flag = this.#flag;
     const isKeyKnown = hook.keys.every((_, position) => isKnownAtEntry(typed, hook, position));
     if (!flag || !isKeyKnown || hook.when || (site.canStartMeanwhile && this.#olds.areTotal)) return undefined;
-    const cell = this.#instance.layout.cells[flag.cell]!;
-    const word = load(this.#weaving, [this.#instance.baseOf(cell, valueOf), cell.offset]);
-    return `${hook.isStart ? `${this.#twinChoice} || ` : ""}${extract(word, flag)} != 0`;
+    const cell = this.instance.layout.cells[flag.cell]!;
+    const word = load(this.#weaving, [this.instance.baseOf(cell, valueOf), cell.offset]);
+    return `${hook.isStart ? `${this.#twinChoice} || ` : ""}${isSet(word, flag)}`;
   }
 
   at(site: Site): SiteCode {
@@ -216,7 +226,7 @@ export class Firing {
     let captured: string | undefined;
     if (olds.length > 0) {
       const computed = this.#olds.compute(
-        [...this.#instance.keyParameters, ...this.#inputParameters],
+        [...this.instance.keyParameters, ...this.#inputParameters],
         atEntry,
         site.locals,
       );
@@ -239,7 +249,7 @@ export class Firing {
 
     const event = weaving.style.isCramped
       ? this.#eventAside(given, captured)
-      : this.#event(site, given, captured ? [assertCaptured(captured)] : []);
+      : this.#event(site.atHand, given, captured ? [assertCaptured(captured)] : []);
     const heading = comment(`Weft: ${hook.machine.name}, ${hook.label} (${placeOf(hook.span)})`);
     const [guarded] = condition === undefined && event.length > 1 ? [block(event)] : when(condition, event);
     return { hook, entry: entry.map((one, index) => (index === 0 ? heading + one : one)), event: [heading + guarded!] };

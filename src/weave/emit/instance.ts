@@ -23,6 +23,11 @@ export function extract(word: string, field: Field): string {
   return field.offset + field.width === WORD_BITS ? `(${shifted})` : `((${shifted}) & ${ones(field)})`;
 }
 
+/** Tests a flag. The top bit is the sign, which is the cheapest to test. */
+export function isSet(word: string, flag: Field): string {
+  return flag.offset === WORD_BITS - 1 ? `int256(${word}) < 0` : `${extract(word, flag)} != 0`;
+}
+
 /** `bits` must fit the field. */
 export function insert(word: string, field: Field, bits: string): string {
   if (field.width === WORD_BITS) return bits;
@@ -71,7 +76,8 @@ export class Instance {
 
   /** What a function needs in order to reach any of the instance's state. */
   get parameters(): Parameter[] {
-    return [this.weaving.word("base"), ...this.keyParameters];
+    const hasBase = this.machine.keys.length > 0 && this.layout.cells.length > 0;
+    return [...(hasBase ? [this.weaving.word("base")] : []), ...this.keyParameters];
   }
 
   get base(): string {

@@ -1,7 +1,7 @@
 import { placeOf } from "../../diagnostics/source.ts";
 import type { AutomatonDescription } from "../../automaton/description.ts";
 import type { Span } from "../../diagnostics/source.ts";
-import { is } from "../../solidity/ast.ts";
+import { findAll, is, isExternallyCallable } from "../../solidity/ast.ts";
 import { signatureOf } from "../../solidity/contract.ts";
 import type { Mutability } from "../../solidity/effects.ts";
 import type { Machine } from "../model.ts";
@@ -22,6 +22,24 @@ export function addedFunctions({ name, automaton, parties }: Machine): Automaton
   };
 }
 
+/** solc warns of a local that has a function's name. One that nothing outside its function can mention gets another. */
+function renameLocals(weaving: Weaving, name: string): void {
+  const { program, contract, analysis } = weaving;
+  for (const local of analysis.graph.nodesOf(contract.definition)) {
+    if (!is(local, "VariableDeclaration") || local.name !== name) continue;
+    const holder = program.memberOf(local);
+    if (!is(holder, "FunctionDefinition") || findAll(holder, "InlineAssembly").length > 0) continue;
+    const isMentioned =
+      isExternallyCallable(holder) ||
+      holder.documentation?.text.includes(` ${name}`) ||
+      analysis.graph.callsTo(holder).some((call) => is(call, "FunctionCall") && call.names.length > 0);
+    if (isMentioned && is(program.parentOf(local), "ParameterList")) continue;
+    const renamed = weaving.local(`${name}_`);
+    weaving.edit(local, renamed, program.range({ src: local.nameLocation! }));
+    for (const use of program.referencesTo(local)) weaving.edit(use, renamed);
+  }
+}
+
 /** Public names are promised, so a clash is reported and not renamed away. */
 export function claimName(weaving: Weaving, name: string, types: readonly string[], where: Span, hint: string): void {
   const clash = weaving.contract.members.find((member) =>
@@ -29,7 +47,7 @@ export function claimName(weaving: Weaving, name: string, types: readonly string
       ? signatureOf(member) === `${name}(${types.join(",")})`
       : "name" in member && member.name === name,
   );
-  if (clash === undefined) return;
+  if (clash === undefined) return renameLocals(weaving, name);
   const message = `Weft would add ${name}, and the contract has that name already, at ${placeOf(weaving.program.span(clash))}`;
   weaving.refuse("name-clash", message, where, hint);
 }
@@ -78,13 +96,20 @@ function isMonitored(instance: Instance): string[] {
   return votes ? [...instance.findBase, `return ${instance.read(votes)} != ${ones(votes)};`] : ["return true;"];
 }
 
-export function addInterface(runner: Runner): void {
+export function planInterface(runner: Runner): void {
+  const { weaving, machine } = runner.instance;
+  const types = machine.keys.map((key) => weaving.typed.typeOfSlot(key).text);
+  for (const name of Object.values(addedFunctions(machine))) {
+    claimName(weaving, name, types, machine.automaton.name, "give the automaton another name");
+  }
+  weaving.later(() => addInterface(runner));
+}
+
+function addInterface(runner: Runner): void {
   const { instance } = runner;
   const { weaving, machine, layout } = instance;
   const names = addedFunctions(machine);
   const add = (name: string, notice: string, results: string[], body: string[], needs?: Mutability): void => {
-    const types = machine.keys.map((key) => weaving.typed.typeOfSlot(key).text);
-    claimName(weaving, name, types, machine.automaton.name, "give the automaton another name");
     const mutability = mutabilityKeyword(weaving.members.mutabilityOf(body, needs));
     const header = `${name}(${parameterList(instance.keyParameters, body)}) external${mutability}${returnsClause(results)}`;
     weaving.members.add("interface", `/// @notice ${notice}\nfunction ${header} ${block(body)}`);

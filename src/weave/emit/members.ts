@@ -101,6 +101,24 @@ export class Members {
     return strongest([needs, ...freeNames(body.join("\n")).flatMap((word) => this.#mutabilities.get(word) ?? [])]);
   }
 
+  /** For a function that its own body may call: the name comes first, and `complete` adds the code. */
+  reserve(wanted: string, parameters: readonly Parameter[], mutability: Mutability): Helper {
+    const name = this.#names.fresh(wanted);
+    this.note(name, mutability);
+    const call: Helper["call"] = (valueOf) =>
+      `${name}(${parameters.map((one) => valueOf?.(one.name) ?? one.name).join(", ")})`;
+    return { name, parameters, mutability, call };
+  }
+
+  complete(
+    { name, parameters, mutability }: Helper,
+    draft: Pick<FunctionDraft, "section" | "comment" | "returns" | "body">,
+  ): void {
+    const header = `${name}(${parameterList(parameters, draft.body)}) private${mutabilityKeyword(mutability)}`;
+    const heading = draft.comment === undefined ? "" : comment(draft.comment);
+    this.add(draft.section, `${heading}function ${header}${returnsClause(draft.returns)} ${block(draft.body)}`);
+  }
+
   define(draft: FunctionDraft): Helper {
     const identity = JSON.stringify([draft.parameters, draft.returns, draft.body, draft.keepsParameters]);
     const known = this.#helpers.get(identity);
@@ -108,18 +126,8 @@ export class Members {
 
     const used = new Set(freeNames(draft.body.join("\n")));
     const parameters = draft.parameters.filter(({ name }) => draft.keepsParameters === true || used.has(name));
-    const name = this.#names.fresh(draft.name);
-    const mutability = this.mutabilityOf(draft.body, draft.needs);
-    const header = `${name}(${parameterList(parameters, draft.body)}) private${mutabilityKeyword(mutability)}`;
-    const heading = draft.comment === undefined ? "" : comment(draft.comment);
-    this.add(draft.section, `${heading}function ${header}${returnsClause(draft.returns)} ${block(draft.body)}`);
-    const helper: Helper = {
-      name,
-      parameters,
-      mutability,
-      call: (valueOf) => `${name}(${parameters.map((one) => valueOf?.(one.name) ?? one.name).join(", ")})`,
-    };
-    this.note(name, mutability);
+    const helper = this.reserve(draft.name, parameters, this.mutabilityOf(draft.body, draft.needs));
+    this.complete(helper, draft);
     this.#helpers.set(identity, helper);
     return helper;
   }

@@ -46,6 +46,7 @@ export class Step {
   readonly #choices: ReturnType<typeof choicesOf>;
   readonly #rules: readonly Rule[];
   readonly #reverts: boolean;
+  readonly #helpers = new Map<boolean, Helper>();
 
   constructor(runner: Runner, hook: Hook) {
     this.#runner = runner;
@@ -194,37 +195,57 @@ export class Step {
     return when(happened, [violation(this.#runner.instance, state, this.#hook.constant)]);
   }
 
-  /** `values` are the event's inputs and earlier values. `getsWord` says that the caller has the first cell at hand. */
-  define(values: readonly Parameter[], getsWord: boolean, isChosen: boolean): Helper {
+  #body(getsWord: boolean, chosen: string | undefined): string[] {
     const { instance, variables } = this.#runner;
     const { weaving, layout, machine } = instance;
-    const hook = this.#hook;
-    const word = weaving.word("word");
-    const chosen = { type: "bool", name: weaving.local("monitored") };
+    const word = weaving.local("word");
     const state = layout.state ? weaving.local("state") : instance.stateName(machine.initial);
-    const branches = new Branches(instance, hook, state);
-    const stepping = (choosing: readonly string[]): string[] => [
-      ...(layout.state && this.#isTransaction ? this.#begin(word.name, state, isChosen ? chosen.name : undefined) : []),
-      ...variables.load(this.#fragments, word.name),
+    const branches = new Branches(instance, this.#hook, state);
+    if (this.#isCheckOnly) return branches.checks(this.#choices, this.#objection(state));
+    const choosing = branches.statements(this.#choices, layout.state === undefined);
+    return [
+      ...(layout.state && !getsWord ? [`uint256 ${word} = ${load(weaving, instance.address(0))};`] : []),
+      ...(layout.state ? [`uint256 ${state} = ${extract(word, layout.state)};`] : []),
+      ...(layout.state && this.#isTransaction ? this.#begin(word, state, chosen) : []),
+      ...variables.load(this.#fragments, word),
       `uint256 ${weaving.local("next")} = ${noTransition(instance)};`,
       ...(branches.postponed.length > 0 ? [`uint256 ${weaving.local("taken")};`] : []),
       ...choosing,
-      ...this.#end(word.name, state, branches.postponed),
+      ...this.#end(word, state, branches.postponed),
     ];
-    const rest = this.#isCheckOnly
-      ? branches.checks(this.#choices, this.#objection(state))
-      : stepping(branches.statements(this.#choices, layout.state === undefined));
-    const reading = (): string[] => [
-      ...(getsWord ? [] : [`uint256 ${word.name} = ${load(weaving, instance.address(0))};`]),
-      `uint256 ${state} = ${extract(word.name, layout.state!)};`,
+  }
+
+  /** `values` are the event's inputs and earlier values. `getsWord` says that the caller has the first cell at hand. */
+  define(values: readonly Parameter[], getsWord: boolean, isChosen: boolean): Helper {
+    const known = this.#helpers.get(getsWord);
+    if (known !== undefined) return known;
+    const { weaving, machine, placement, prefix, parameters: own } = this.#runner.instance;
+    const { members, typed } = weaving;
+    const chosen = isChosen ? weaving.local("monitored") : undefined;
+    const parameters = [
+      ...own,
+      ...(getsWord ? [weaving.word("word")] : []),
+      ...values,
+      ...(chosen ? [{ type: "bool", name: chosen }] : []),
     ];
-    return weaving.members.define({
-      name: `${instance.prefix}${pascal(hook.label)}`,
+    const draft = {
+      name: prefix + pascal(this.#hook.label),
       section: "steps",
-      comment: `${machine.name}: ${hook.label}`,
-      parameters: [...instance.parameters, ...(getsWord ? [word] : []), ...values, chosen],
-      body: [...(layout.state ? reading() : []), ...rest],
-      needs: weaving.mutabilityOf(this.#fragments.flatMap((fragment) => weaving.typed.nodesAtEvent(fragment))),
-    });
+      comment: `${machine.name}: ${this.#hook.label}`,
+    } as const;
+
+    const { reparation, satisfaction: onAccept } = machine.monitor;
+    const canCauseEvents = [...this.#rules.map(({ action }) => action), reparation, onAccept].some(
+      (code) => code && placement.use.isOpen(code),
+    );
+    if (canCauseEvents && this.mutability === "nonpayable") {
+      const helper = members.reserve(draft.name, parameters, "nonpayable");
+      this.#helpers.set(getsWord, helper);
+      members.complete(helper, { ...draft, body: this.#body(getsWord, chosen) });
+    } else {
+      const needs = weaving.mutabilityOf(this.#fragments.flatMap((fragment) => typed.nodesAtEvent(fragment)));
+      this.#helpers.set(getsWord, members.define({ ...draft, parameters, needs, body: this.#body(getsWord, chosen) }));
+    }
+    return this.#helpers.get(getsWord)!;
   }
 }

@@ -5,7 +5,7 @@ import { typeOf } from "../../solidity/types.ts";
 import type { EntryPointDescription } from "../description.ts";
 import type { Firing } from "../emit/firing.ts";
 import { claimName } from "../emit/interface.ts";
-import { block, mutabilityKeyword, parameterList, returnsClause } from "../emit/members.ts";
+import { block, comment, mutabilityKeyword, parameterList, returnsClause } from "../emit/members.ts";
 import type { Machine } from "../model.ts";
 import type { Weaving } from "../weaving.ts";
 import { isCallTo, selectorConstant, selectorOfEntry, type Observed, type ObservedFunctions } from "./observed.ts";
@@ -84,9 +84,9 @@ function planTwin(
       ? relayedTwin(weaving, selectorOfEntry(weaving, entry))
       : [...(observed.twinGate ? [observed.twinGate()] : []), forwarding(weaving, entry, entry.name)];
     const parameters = parametersOf(weaving, entry);
-    // The relay passes the calldata on whole, but the names belong in the ABI.
-    const mentions =
-      isRelayed && parameters.length > 0 ? [`(${parameters.map((parameter) => parameter.name).join(", ")});`] : [];
+    // The relay passes calldata and results on whole, and solc warns of names that are never mentioned.
+    const named = [...parameters, ...entry.returnParameters.parameters].filter((one) => isRelayed && one.name !== "");
+    const mentions = named.map((one, index) => `${index === 0 ? comment("Named for the ABI alone.") : ""}${one.name};`);
     const results = resultsOf(weaving, entry).map((result) =>
       isRelayed ? result.replace(" calldata", " memory") : result,
     );

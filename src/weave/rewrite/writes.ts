@@ -70,14 +70,17 @@ class WriteRewriter {
     const operation = isIndex
       ? [`${result} = ${place}.length;`, `${spelt};`]
       : [`${isUsed ? `${result} = ` : ""}${spelt};`];
-    const plain = program.enclosing(node, "UncheckedBlock") ? [`unchecked ${block(operation)}`] : operation;
-
     const keepsPadding = this.#overPadding.has(write);
+    const asSpelt = program.enclosing(node, "UncheckedBlock") ? [`unchecked ${block(operation)}`] : operation;
+    const plain = keepsPadding && kind !== "push" ? this.#byMembers(place, type, value) : asSpelt;
+
     const elementCodes = target.codes("element");
     const last = weaving.local("last");
     const findLast = `uint256 ${last} = ${place}.length - 1;`;
-    let observed = keepsPadding && kind !== "push" ? this.#byMembers(place, type, value) : plain;
-    if (kind === "push" && (keepsPadding || elementCodes.length > 0)) {
+    let observed = plain;
+    if (kind === "push" && keepsPadding && elementCodes.length === 0) {
+      observed = this.#byMembers(`${place}.push()`, indexing(type)!.element, value);
+    } else if (kind === "push" && elementCodes.length > 0) {
       const element = `${place}[${last}]`;
       const filling = keepsPadding
         ? this.#byMembers(element, indexing(type)!.element, value)
