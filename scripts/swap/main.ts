@@ -15,6 +15,14 @@ interface Finding {
 
 const VERDICT_OF_ASSERTION = { proved: "holds", refuted: "fails", undecided: "undecided" } as const;
 
+// The file's own queries would cover only the runs in which a secret is revealed at once or never.
+const BITCOIN_PROPERTIES = [
+  "liquid(Alice)",
+  "liquid(Bob)",
+  "guarantees(Alice, 1)",
+  "<<Bob>> F (revealed(s) | total(Bob) >= 1)",
+];
+
 const read = (path: string): Source => readSource(path, Infinity);
 const part = (name: string): Source => read(`contracts/atomic-swap/${name}`);
 
@@ -26,7 +34,10 @@ async function checkLock(lock: Source): Promise<Finding[]> {
 }
 
 async function checkContract(contract: Source): Promise<Finding[]> {
-  return checkBitml(contract).results.map(({ verdict, query }) => ({ verdict, text: query }));
+  return checkBitml(contract, { formulas: BITCOIN_PROPERTIES }).results.map(({ verdict, query }) => ({
+    verdict,
+    text: query,
+  }));
 }
 
 async function checkScript(script: Source): Promise<Finding[]> {

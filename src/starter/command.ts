@@ -32,7 +32,7 @@ async function draftsFor(workspace: Workspace, reference: string): Promise<Sourc
   );
   return [
     monitoring ?? { path: posix.join(workspace.specDirectory, `${name}.dea`), text: starterSpec(guess, from) },
-    { path: `scenarios/${name}.ts`, text: starterScenario(guess, from === undefined ? name : `${from}:${name}`) },
+    { path: `scenarios/${name}.ts`, text: await starterScenario(guess, from === undefined ? name : `${from}:${name}`) },
   ];
 }
 

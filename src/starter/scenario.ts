@@ -1,3 +1,4 @@
+import { format } from "prettier";
 import { is, type FunctionDefinition, type VariableDeclaration } from "../solidity/ast.ts";
 import type { Program } from "../solidity/program.ts";
 import { definitionOf, elementary, indexing, typeOf, type Type } from "../solidity/types.ts";
@@ -47,10 +48,10 @@ function opening(guess: Guess): string[] {
 }
 
 /** `reference` is the contract's name, with its file in front if the name alone does not find it. */
-export function starterScenario(guess: Guess, reference: string): string {
+export function starterScenario(guess: Guess, reference: string): Promise<string> {
   const { contract, later } = guess;
   const calls = [...opening(guess), ...later.map((step) => `// ${callOf(guess, step)}`)];
-  return `import { defineScenario } from "hardhat-weft/scenario";
+  const text = `import { defineScenario } from "hardhat-weft/scenario";
 
 // What \`npx hardhat gas-overhead\` plays. Write it against the original contract: Weft puts in the woven one.
 // The arguments are placeholders.
@@ -63,7 +64,7 @@ export default defineScenario({
     return { contract };
   },
 
-  // One long-lived transaction, from start to end. Take in the calls that belong to it, in their order.
+  // One long-lived transaction, from start to end. Uncomment the calls that belong to it, and order them.
   async transaction({ contract }, { accounts: [alice, bob] }) {
 ${calls.map((call) => `    ${call}`).join("\n")}
   },
@@ -72,4 +73,5 @@ ${calls.map((call) => `    ${call}`).join("\n")}
   repeat: false,
 });
 `;
+  return format(text, { parser: "typescript", printWidth: 120 });
 }

@@ -5,6 +5,7 @@ import { error, hasErrors, InputError, warning, type Diagnostic } from "../../di
 import { renderDiagnostic } from "../../diagnostics/render.ts";
 import { instrument } from "../../project/instrument.ts";
 import type { Workspace } from "../../project/project.ts";
+import { inWeavingOrder } from "../../project/relations.ts";
 import { collecting, findTargets } from "../../project/targets.ts";
 import type { ContractDescription } from "../../weave/description.ts";
 import { weaveInPlace } from "../../weave/weave.ts";
@@ -37,7 +38,7 @@ async function weaveAll(context: HookContext, diagnostics: Diagnostic[]): Promis
 
   const texts = new Map<string, string>();
   const contracts: Record<string, ContractDescription> = {};
-  for (const { name, monitors, compilation } of survey.targets) {
+  for (const { name, monitors, compilation } of inWeavingOrder(survey.targets).keys()) {
     // Two contracts can share a file or a base, so each weave starts from the texts of the one before.
     const files = new Map(
       [...compilation.files].map(([unit, file]) => [unit, { ...file, text: texts.get(unit) ?? file.text }]),
