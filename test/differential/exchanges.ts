@@ -58,7 +58,7 @@ function callChooser(random, trial, tokens, name) {
     const candidates = random.chance(0.08) ? [] : Array.from({ length: random.chance(0.15) ? 1 : 40 }, step);
     const isLive = (call) => trial.predict(call, { dryRun: true }).reason === undefined;
     const isObjected = (call) => trial.predict(call, { dryRun: true }).isObjection;
-    const found = (random.chance(0.3) && candidates.find(isObjected)) || candidates.find(isLive);
+    const found = (random.chance(0.6) && candidates.find(isObjected)) || candidates.find(isLive);
     const call = candidates.length === 1 ? candidates[0] : (found ?? propose());
     if (call.name === "proposeExchange") proposals++;
     return call;

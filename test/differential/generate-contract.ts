@@ -51,6 +51,7 @@ class ContractGenerator {
     this.hierarchy = random.pick(["single", "chain", "diamond"]);
     this.base = this.hierarchy === "single" ? "Subject" : "Base";
     this.typesAreNested = random.chance(0.4);
+    this.isPrivate = random.chance(0.3);
 
     const someType = () => random.pick(FIELD_TYPES[this.layout]);
     const someUnsigned = () => (this.layout === "full" ? "uint256" : random.pick([...NARROW, "uint256"]));
@@ -236,7 +237,7 @@ class ContractGenerator {
 
   override(owner, attribute) {
     const { random } = this;
-    const write = () => writeTo(random, this.place(), "n");
+    const write = () => writeTo(random, this.isPrivate ? this.scalar("total") : this.place(), "n");
     const call = `${owner.results === "none" ? "" : "return "}super.${owner.name}(id, ${random.pick(["n", "n / 2"])});`;
     return [`${this.header(owner, ["virtual", attribute])} {`, ...indented([write(), call]), "}"];
   }
@@ -253,10 +254,11 @@ class ContractGenerator {
   }
 
   storage() {
+    const visibility = this.isPrivate ? "private" : "internal";
     return this.random.shuffled([
-      `${COLLECTIONS[this.collection]} items;`,
-      "Item single;",
-      `mapping(uint256 => ${this.elementType}) marks;`,
+      `${COLLECTIONS[this.collection]} ${visibility} items;`,
+      `Item ${visibility} single;`,
+      `mapping(uint256 => ${this.elementType}) ${visibility} marks;`,
       `mapping(uint256 => mapping(address => ${this.elementType})) shares;`,
       `${this.elementType}[] list;`,
       ...Object.keys(this.scalars).map((name) => `${this.scalars[name]} ${name};`),
@@ -265,6 +267,13 @@ class ContractGenerator {
         this.layout === "full" ? variable.replace(" ", " immutable ") : variable,
       ),
     ]);
+  }
+
+  /** Whether the body of an entry point has this text, with anything for the indices. */
+  entryPointsSay(text) {
+    const plain = (code) => code.replace(/\[.*?\]/g, "[]");
+    const entryPoints = this.functions.filter(({ visibility }) => visibility !== "internal");
+    return entryPoints.some(({ lines }) => plain(lines.join("\n")).includes(plain(text)));
   }
 
   resizers() {
@@ -280,7 +289,7 @@ class ContractGenerator {
     const { random, hierarchy, base, functions } = this;
     const overridden =
       hierarchy === "single" ? undefined : random.pick(functions.filter((one) => one.visibility !== "external"));
-    const definitions = functions.flatMap((one) => this.definition(one, one === overridden ? ["virtual"] : []));
+    for (const one of functions) one.lines = this.definition(one, one === overridden ? ["virtual"] : []);
     const override = (attribute) => (overridden ? this.override(overridden, attribute) : []);
     const contract = (header, lines) => [`${header} {`, ...indented(lines), "}"];
     const lower = contract(`contract ${base}`, [
@@ -290,7 +299,7 @@ class ContractGenerator {
       "event Noted(uint256 indexed id, uint256 value);",
       "constructor(Echo echo_, address second_) { echo = echo_; first = msg.sender; second = second_; }",
       ...this.modifiers.values(),
-      ...definitions,
+      ...functions.flatMap(({ lines }) => lines),
       ...this.resizers(),
       "function _hide(uint256 n) internal { hidden ^= n; }",
     ]);

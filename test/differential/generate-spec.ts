@@ -14,7 +14,9 @@ class AutomatonGenerator {
     /** Each variable is set by one step and read by the next, so that two of them can share their bits. */
     this.isPhased = !this.isDea && random.chance(0.2);
     const own = (index) => ({ text: `v${index}`, type: this.isPhased ? "uint256" : random.pick(VARIABLE_TYPES) });
-    this.variables = this.isDea ? [{ text: "sum", type: "uint256" }] : random.several(this.isPhased ? 2 : 0, 3, own);
+    this.variables = this.isDea
+      ? [{ text: "sum", type: "uint256" }]
+      : random.several(this.isPhased ? 2 : 0, random.pick([3, 3, 3, 7]), own);
     this.hasTable = !this.isDea && !this.isPhased && random.chance(0.12);
   }
 
@@ -33,6 +35,7 @@ class AutomatonGenerator {
       phase === "after" && results && (target.allocates || random.chance(0.6)) ? ` returns (${results})` : "";
     return {
       identity: `${phase} ${target.name}`,
+      isReachable: this.shape.entryPointsSay(`${target.name}(`),
       spell: () => `${phase}(${target.name}(${target.allocates ? "" : `${id}, `}n))${returns}${clause}`,
       amount: () => (returns.endsWith("r)") && random.chance(0.4) ? "r" : "n"),
       id,
@@ -64,6 +67,7 @@ class AutomatonGenerator {
     const conditions = ["true", "true", `${reading} % 2 == 1`, hasOld && `${reading} != old(${reading})`];
     return {
       identity: text.replace(/\[\w+\]/g, "[]"),
+      isReachable: ["=", "+=", "^="].some((operator) => shape.entryPointsSay(`${text} ${operator} `)),
       spell: () => `${text}@(${random.pick(conditions)})${clause}`,
       amount: () => `uint256(${hasOld && random.chance(0.3) ? `old(${reading})` : reading})`,
       id: watched.id,
@@ -121,7 +125,7 @@ class AutomatonGenerator {
     const { random } = this;
     const amount = () => (random.chance(0.8) ? event.amount() : this.stateReading(event));
     const entry = () => ({ text: `table[${event.amount()} % 2]`, type: "uint256" });
-    const statements = random.several(1, 3, () => {
+    const statements = random.several(1, Math.max(3, variables.length), () => {
       const variable = this.hasTable && random.chance(0.5) ? entry() : random.pick(variables);
       if (variable === undefined) return `emit Traced(${amount()});`;
       const write = writeTo(random, variable, amount());
@@ -146,6 +150,20 @@ class AutomatonGenerator {
     return this.transition(from, event, to, { guard, action: random.chance(0.65) && this.action(event, variables) });
   }
 
+  /** Stays or moves on, by two comparisons of the same operands. */
+  fork(from, event, to) {
+    const [left, right] = [`${event.amount()} / 2`, this.stateReading(event)];
+    return [
+      ["<", from],
+      [">=", to],
+    ].map(([operator, target]) =>
+      this.transition(from, event, target, {
+        guard: `${left} ${operator} ${right}`,
+        action: this.action(event, this.variables),
+      }),
+    );
+  }
+
   phasedTransition(from, event, to, step) {
     const variable = this.variables[Math.floor(step / 2) % this.variables.length];
     // A variable that is added to, not replaced, must still be zero when its turn comes.
@@ -153,11 +171,13 @@ class AutomatonGenerator {
     return this.transition(from, event, to, { action: step % 2 === 0 ? write : this.trace(variable) });
   }
 
-  policyLines(start) {
+  policyLines(starts) {
     const { random } = this;
-    // The condition is checked against every start event, and so reads nothing that only one of them binds.
-    const condition = random.pick(["total % 2 == 0", "msg.sender == first", start.isOnly && `${start.amount} > 2`]);
-    const policy = random.pick(["opt-in", "opt-in", "opt-in", "opt-out", "always", `when (${condition})`]);
+    const allBindAmount = starts.every(({ identity }) => /^(before|after) /.test(identity));
+    const condition = random.pick(["total % 2 == 0", "msg.sender == first", allBindAmount && "n > 2"]);
+    // Weft refuses a start that nobody could opt in to.
+    const optIn = starts.every(({ isReachable }) => isReachable) && "opt-in";
+    const policy = random.pick([optIn, optIn, optIn, "opt-out", "always", `when (${condition})`]);
     const stored = this.variables.find(({ type }) => type === "address")?.text;
     const parties = random.pick([
       "first",
@@ -170,17 +190,22 @@ class AutomatonGenerator {
 
   lines() {
     const { random, isDea, isPhased } = this;
-    const middle = isPhased ? ["S1", "S2", "S3"] : random.several(0, 3, (index) => `S${index + 1}`);
+    // Many plain transitions on one event are woven as a table.
+    const isLong = !isPhased && random.chance(0.08);
+    const [fewest, most] = isPhased ? [3, 3] : isLong ? [8, 10] : [0, 3];
+    const middle = random.several(fewest, most, (index) => `S${index + 1}`);
     const isInvariant = middle.length === 0 && random.chance(0.6);
     const path = ["Start", ...middle, isInvariant ? "Start" : "Done"];
     const hasBad = random.chance(isDea ? 0.8 : 0.25);
-    const events = this.events(isPhased ? 4 : random.between(2, 4));
+    const events = this.events(isPhased ? 4 : random.between(2, isLong ? 2 : 4));
     const later = events.slice(1);
 
-    const spine = path.slice(1).map((to, step) => {
+    const spine = path.slice(1).flatMap((to, step) => {
       const event = step === 0 ? events[0] : later[(step - 1) % later.length];
-      return isPhased
-        ? this.phasedTransition(path[step], event, to, step)
+      if (isPhased) return this.phasedTransition(path[step], event, to, step);
+      if (isLong) return this.transition(path[step], event, to, {});
+      return random.chance(0.15)
+        ? this.fork(path[step], event, to)
         : this.randomTransition(path[step], event, to, 0.25);
     });
     const sources = [...middle, ...(isDea || middle.length === 0 || random.chance(0.15) ? ["Start"] : [])];
@@ -202,11 +227,11 @@ class AutomatonGenerator {
       ...this.variables.map(({ text, type }) => `${type} ${text};`),
       ...(this.hasTable ? ["mapping(uint256 => uint256) table;"] : []),
     ];
-    const start = { isOnly: !sources.includes("Start") && events[0].hasOld !== undefined, amount: "n" };
+    const starts = sources.includes("Start") ? events : [events[0]];
     return [
       isDea ? `DEA ${this.name} {` : `transaction ${this.name}${KEYS[this.keys]} {`,
       ...indented([
-        ...(isDea ? [] : [...this.policyLines(start), `variables { ${variables.join(" ")} }`]),
+        ...(isDea ? [] : [...this.policyLines(starts), `variables { ${variables.join(" ")} }`]),
         `states { ${random.shuffled(states).join("; ")}; }`,
         "transitions {",
         ...indented(transitions),

@@ -70,21 +70,18 @@ export class Monitor {
   }
 
   aroundCall(name, args, { frame }, body) {
+    const isOutermost = frame.called === undefined;
+    frame.called ??= name;
+    const copies = args.map((argument) => copyOf(argument));
     const occurrences = (phase) =>
       this.spec.automata.map((automaton) => ({
         automaton,
         candidates: automaton.transitions
           .filter(({ event }) => event.id === `${phase} ${name}`)
-          .map((transition) =>
-            this.candidate(
-              transition,
-              frame,
-              named(
-                transition.event.parameters,
-                args.map((argument) => copyOf(argument)),
-              ),
-            ),
-          ),
+          .map((transition) => ({
+            ...this.candidate(transition, frame, named(transition.event.parameters, copies)),
+            isOutermost,
+          })),
       }));
     const afterwards = occurrences("after");
     for (const { automaton, candidates } of occurrences("before").reverse()) this.step(automaton, candidates);
@@ -128,12 +125,17 @@ export class Monitor {
     return transition.keys.map((node) => evaluate(node, isFromSite(node) ? site : scope).value);
   }
 
-  isChosen(automaton, scope) {
-    const { policy, when } = automaton;
+  /** The entry point chooses for the start that it is, or else for all that it leads to. Any other has the default. */
+  isChosen(automaton, scope, isOutermost) {
+    const { policy, when, transitions, initial } = automaton;
+    const { called, entry, choices } = scope.frame;
     if (policy === "always") return true;
-    scope.frame.choices.add(policy === "opt-out" ? "Unmonitored" : "Monitored");
-    if (policy === "opt-out") return scope.frame.entry !== "Unmonitored";
-    return scope.frame.entry === "Monitored" || (policy === "when" && holds(when, scope));
+    const isEntryAStart = transitions.some(({ from, event }) => from.includes(initial) && event.name === called);
+    const suffix = policy === "opt-out" ? "Unmonitored" : "Monitored";
+    const canChoose = isOutermost || !isEntryAStart;
+    if (canChoose) choices.add(suffix);
+    if (canChoose && entry === suffix) return policy !== "opt-out";
+    return policy === "opt-out" || (policy === "when" && holds(when, scope));
   }
 
   fresh(automaton) {
@@ -163,15 +165,15 @@ export class Monitor {
     this.seen.set([automaton.name, ...key].join(), { automaton, key });
 
     let instance = this.instanceOf(automaton, key);
-    const isStart = automaton.transitions.some(
-      ({ from, event }) => from.includes(automaton.initial) && event.id === first.transition.event.id,
-    );
+    const isStart = candidates.some(({ transition }) => transition.from.includes(automaton.initial));
     if (automaton.kind === "DEA") {
       instance ??= this.fresh(automaton);
     } else if (isStart && (instance === undefined || automaton.tags.get(instance.state) === "accept")) {
-      if (!this.isChosen(automaton, within(first.scope, keyNames))) return this.put(automaton, key, undefined);
+      if (!this.isChosen(automaton, within(first.scope, keyNames), first.isOutermost))
+        return this.put(automaton, key, undefined);
       this.world.count(instance ? "restart" : "start");
       instance = this.fresh(automaton);
+      this.put(automaton, key, instance);
     } else if (instance === undefined) {
       if (!this.isMonitored(automaton, key)) return;
       instance = this.fresh(automaton);
@@ -194,7 +196,8 @@ export class Monitor {
     const tag = automaton.tags.get(taken.to);
     if (tag === "accept") this.world.count("finish");
     if (tag === "bad") this.violate(facts(), first.scope.frame);
-    if (tag === "accept" && this.everyDeaAccepts()) this.runBlock(this.spec.satisfaction, facts(), first.scope.frame);
+    const isSatisfied = tag === "accept" && (automaton.kind !== "DEA" || this.everyDeaAccepts());
+    if (isSatisfied) this.runBlock(this.spec.satisfaction, facts(), first.scope.frame);
   }
 
   everyDeaAccepts() {

@@ -24,7 +24,7 @@ function readEvent(text) {
     const { inside, rest } = enclosed(text, "\\(");
     const [, name, parameters] = /^(\w+)(?:\((.*)\))?$/.exec(inside);
     const results = enclosed(rest, "^\\s*returns\\s*\\(");
-    const event = { id: `${call[1]} ${name}`, parameters: list(parameters), results: list(results.inside) };
+    const event = { id: `${call[1]} ${name}`, name, parameters: list(parameters), results: list(results.inside) };
     return { event, rest: results.rest ?? rest };
   }
   const { before, inside, rest } = enclosed(text, "@\\(");

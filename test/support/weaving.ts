@@ -13,7 +13,7 @@ import { expect } from "chai";
 import { AbiCoder, concat, dataSlice, getAddress, id, Interface, keccak256, toBeHex, toQuantity } from "ethers";
 import { createHardhatRuntimeEnvironment } from "hardhat/hre";
 import { weave } from "../../src/api.ts";
-import { hasErrors, summarise } from "../../src/diagnostics/diagnostic.ts";
+import { summarise } from "../../src/diagnostics/diagnostic.ts";
 import { solcJs } from "../../src/solidity/solcjs.ts";
 
 const optimizer = { enabled: true, runs: 200 };
@@ -69,7 +69,8 @@ export async function warningsIn(paths, sources) {
 /** Weaves, failing on any error, and compiles the originals with the same settings. */
 export async function build({ settings = PIPELINES.legacy, ...input }) {
   const result = await weave({ resolve: resolvePackage, settings, ...input });
-  if (hasErrors(result.diagnostics)) throw new Error(result.diagnostics.map(summarise).join("\n"));
+  const errors = result.diagnostics.filter(({ severity }) => severity === "error");
+  if (errors.length > 0) throw new Error(errors.map((error) => `${summarise(error)}\n  ${error.lineText}`).join("\n"));
   return { ...result, originals: await compile(input.sources, settings) };
 }
 
