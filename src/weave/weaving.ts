@@ -1,12 +1,13 @@
 import { error, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { Span } from "../diagnostics/source.ts";
 import type { Analysis } from "../solidity/analysis.ts";
-import { is, type ContractDefinition, type FunctionDefinition, type Node } from "../solidity/ast.ts";
+import { is, type Callable, type ContractDefinition, type FunctionDefinition, type Node } from "../solidity/ast.ts";
 import type { Compiler } from "../solidity/compiler.ts";
 import type { Contract } from "../solidity/contract.ts";
 import { Edits, type Rewrite } from "../solidity/edits.ts";
 import { strongest, type Mutability } from "../solidity/effects.ts";
 import type { Program, Range } from "../solidity/program.ts";
+import { tokensWithComments } from "../solidity/tokens.ts";
 import { spellType, typeOf, type Type } from "../solidity/types.ts";
 import type { RootScope } from "./bind/root-scope.ts";
 import { OLD_MARK } from "./bind/translate.ts";
@@ -120,24 +121,36 @@ export class Weaving {
     return this.#editsOf(node).render(node, substitutes).replaceAll(OLD_MARK, "");
   }
 
-  /** Adds statements at the start and the end of a block. */
-  surround(block: Node, first: () => string[], last: () => string[] = () => []): void {
-    const { unit, start } = this.program.range(block);
-    const line = unit.mapped.text.slice(unit.mapped.text.lastIndexOf("\n", this.#statementStart(block, start)) + 1);
-    const indent = /^[ \t]*/.exec(line)![0];
+  /** The white space that begins the line on which the node starts. */
+  indentOf(node: Node): string {
+    const { unit, start } = this.program.range(node);
+    const { text } = unit.mapped;
+    return /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", start) + 1, start))![0];
+  }
+
+  /** Replaces a statement together with its semicolon, which solc leaves out of its range. */
+  editStatement(statement: Node, rewrite: Rewrite): void {
+    const range = this.program.range(statement);
+    for (const { text, end } of tokensWithComments(range.unit.mapped.text, range.end)) {
+      if (text === ";") return this.edit(statement, rewrite, { ...range, end });
+    }
+  }
+
+  precede(statement: Node, added: Lazy): void {
+    this.editStatement(statement, (inner) => `${added()}\n${this.indentOf(statement)}${inner()}`);
+  }
+
+  /** Adds statements at the start and the end of a body. */
+  surround(callable: Callable, first: () => string[], last: () => string[] = () => []): void {
+    const indent = this.indentOf(callable);
     const added = (statements: string[]): string =>
       statements.length === 0 ? "" : `\n${indent}    ${this.formatter.statements(statements)}`;
-    this.edit(block, (inner) => {
+    this.edit(callable.body!, (inner) => {
       const head = added(first());
       const old = inner().slice(1, -1).trimEnd();
       const body = old === "" || /^[ \t]*\n/.test(old) ? old : `\n${indent}    ${old.trimStart()}`;
       return `{${head}${body}${added(last())}\n${indent}}`;
     });
-  }
-
-  #statementStart(block: Node, fallback: number): number {
-    const parent = this.program.parentOf(block);
-    return is(parent, "FunctionDefinition", "ModifierDefinition") ? this.program.range(parent).start : fallback;
   }
 
   /** What a function must be declared as to hold these nodes of the spec. */

@@ -53,10 +53,8 @@ export function planDeclarations(weaving: Weaving): void {
       const isGetterCall = is(use, "MemberAccess") && use.typeDescriptions.typeString?.startsWith("function ");
       if (!isGetterCall) weaving.edit(use, () => placeOfDeclared(weaving, variable));
     }
-    const range = program.range(variable);
-    const start = variable.documentation ? program.range(variable.documentation).start : range.start;
-    const whole = { unit, start, end: text.indexOf(";", range.end) + 1 };
-    weaving.edit(variable, () => (variable.visibility === "public" ? getter(weaving, variable) : ""), whole);
+    if (variable.documentation) weaving.edit(variable.documentation, "");
+    weaving.editStatement(variable, () => (variable.visibility === "public" ? getter(weaving, variable) : ""));
   }
   weaving.later(() => {
     const start = text.lastIndexOf(DECLARATIONS_START, end) + DECLARATIONS_START.length;

@@ -100,6 +100,11 @@ export class Firing {
     return isChosen && !startsAlways ? layout.flags[placement.costs.flagFor(this.hook, layout)] : undefined;
   }
 
+  /** The cell whose flag a site reads, and the one whose base it gives the step. */
+  get cellsAtSite(): Cell[] {
+    return [this.#flag?.cell ?? 0, 0].flatMap((index) => this.instance.layout.cells[index] ?? []);
+  }
+
   /** In a function of its own, so that no local at the site can capture a name in it. */
   #evaluate(fragment: Fragment, purpose: string, type: string, valueOf: ValueOf): string {
     const weaving = this.#weaving;
@@ -147,7 +152,7 @@ export class Firing {
       return name;
     };
     const flag = this.#flag;
-    const [home, cell] = [0, flag?.cell ?? 0].map((index) => instance.layout.cells[index]);
+    const [cell, home] = this.cellsAtSite;
     const pointer = cell && atHand?.record(cell);
     const isChosen = flag !== undefined && hook.isStart;
     const passesWord = flag?.cell === 0 && (pointer !== undefined || this.#step.wantsWord);

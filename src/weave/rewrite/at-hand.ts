@@ -7,6 +7,7 @@ import {
   type NodeOf,
   type VariableDeclaration,
 } from "../../solidity/ast.ts";
+import { hasEffects } from "../../solidity/effects.ts";
 import { typeOf } from "../../solidity/types.ts";
 import type { Firing } from "../emit/firing.ts";
 import { isRecord } from "../emit/record.ts";
@@ -33,7 +34,10 @@ export class AtHand {
   /** The locals that are still in scope, with the one value that each has had. */
   readonly #settled: { local: VariableDeclaration; value: Expression }[];
 
-  constructor(weaving: Weaving, definition: FunctionDefinition, firing: Firing) {
+  readonly #records = new Map<Cell, { name: string; value: Expression } | undefined>();
+
+  /** `hoisted` holds the pointers that other events of the function have added. */
+  constructor(weaving: Weaving, definition: FunctionDefinition, firing: Firing, hoisted: Map<Node, string>) {
     this.#weaving = weaving;
     this.#definition = definition;
     this.#firing = firing;
@@ -42,6 +46,7 @@ export class AtHand {
         ? [{ local, value: unparenthesised(initialValue) }]
         : [],
     );
+    for (const cell of firing.cellsAtSite) this.#records.set(cell, this.#pointerTo(cell) ?? this.#hoist(cell, hoisted));
   }
 
   /** Equal for two expressions that apply the same declarations in the same way. */
@@ -82,7 +87,7 @@ export class AtHand {
     })?.local.name;
   };
 
-  #isKey(index: Expression, position: number, pointer: VariableDeclaration): boolean {
+  #isKey(index: Expression, position: number, use: Node): boolean {
     const { program, analysis } = this.#weaving;
     const source = this.#firing.hook.keys[position]!;
     const variable = is(index, "Identifier") ? program.declarationOf(index) : undefined;
@@ -93,16 +98,53 @@ export class AtHand {
     const changesLater = ({ at }: { at: Node }): boolean =>
       at !== this.#definition &&
       program.memberOf(at) === this.#definition &&
-      program.range(at).end > program.range(pointer).start;
+      program.range(at).end > program.range(use).start;
     return variable === variableOf(this.#definition, source.input) && !analysis.flows.into(variable).some(changesLater);
   }
 
+  #holds(cell: Cell, value: Expression, at: Node): boolean {
+    return isRecord(this.#firing.instance, value, cell, (index, position) => this.#isKey(index, position, at));
+  }
+
+  #pointerTo(cell: Cell): { name: string; value: Expression } | undefined {
+    const pointers = this.#settled.filter(({ local }) => local.storageLocation === "storage");
+    const found = pointers.find(({ local, value }) => this.#holds(cell, value, local));
+    return found && { name: found.local.name, value: found.value };
+  }
+
+  /** Where the body spells the record out, gives it a pointer. A mapping's entry can be found early with no effect. */
+  #hoist(cell: Cell, hoisted: Map<Node, string>): { name: string; value: Expression } | undefined {
+    const weaving = this.#weaving;
+    const { program, analysis } = weaving;
+    if (cell.base.hops.some(({ stride }) => stride !== undefined)) return undefined;
+    for (const statement of this.#definition.body!.statements!) {
+      if (!is(statement, "ExpressionStatement", "VariableDeclarationStatement")) continue;
+      const value = analysis.graph
+        .nodesOf(statement)
+        .filter((node) => is(node, "IndexAccess"))
+        .find(
+          (node) =>
+            typeOf(program, node).text.startsWith("struct ") &&
+            !hasEffects(program, node) &&
+            this.#holds(cell, node, statement),
+        );
+      if (value === undefined) continue;
+      if (hoisted.has(value)) return { name: hoisted.get(value)!, value };
+      const name = weaving.local(`weftRecord${hoisted.size || ""}`);
+      hoisted.set(value, name);
+      weaving.edit(value, name);
+      weaving.precede(
+        statement,
+        () =>
+          `${weaving.spellTypeOf(value)} ${name} = ${weaving.render(value.baseExpression)}[${weaving.render(value.indexExpression!)}];`,
+      );
+      return { name, value };
+    }
+    return undefined;
+  }
+
   readonly record = (cell: Cell): Parameter | undefined => {
-    const found = this.#settled.find(
-      ({ local, value }) =>
-        local.storageLocation === "storage" &&
-        isRecord(this.#firing.instance, value, cell, (index, position) => this.#isKey(index, position, local)),
-    );
-    return found && { name: found.local.name, type: this.#weaving.spellTypeOf(found.local) };
+    const found = this.#records.get(cell);
+    return found && { name: found.name, type: this.#weaving.spellTypeOf(found.value) };
   };
 }

@@ -1,4 +1,4 @@
-import { findAll, is, type ModifierInvocation, type VariableDeclaration } from "../../solidity/ast.ts";
+import { findAll, is, type ModifierInvocation, type Node, type VariableDeclaration } from "../../solidity/ast.ts";
 import { around, type Firing, type Site } from "../emit/firing.ts";
 import type { Weaving } from "../weaving.ts";
 import { AtHand, declaredAtTop, variableOf } from "./at-hand.ts";
@@ -42,11 +42,14 @@ export function canInline(weaving: Weaving, { definition, firings, gate, isRelay
 }
 
 export function planInline(weaving: Weaving, sites: Sites, { definition, firings, gate }: Observed): void {
+  const hoisted = new Map<Node, string>();
+  const after = firings.filter(({ hook }) => hook.trigger.phase === "after");
+  const atHand = new Map(after.map((firing) => [firing, new AtHand(weaving, definition, firing, hoisted)]));
   const siteOf = (firing: Firing): Site => ({
     valueOf: (input) => variableOf(definition, input).name,
     locals: localsOf(definition),
     canStartMeanwhile: canStartDuring(weaving, sites, definition, firing),
-    ...(firing.hook.trigger.phase === "after" && { atHand: new AtHand(weaving, definition, firing) }),
+    atHand: atHand.get(firing),
   });
   let statements: string[] = [];
   const first = (): string[] => {
@@ -59,5 +62,5 @@ export function planInline(weaving: Weaving, sites: Sites, { definition, firings
     ];
     return statements.slice(0, statements.indexOf(BODY_MARK));
   };
-  weaving.surround(definition.body!, first, () => statements.slice(statements.indexOf(BODY_MARK) + 1));
+  weaving.surround(definition, first, () => statements.slice(statements.indexOf(BODY_MARK) + 1));
 }

@@ -177,7 +177,7 @@ export class PointerKeys {
     else if (keys.length === 1 && keys[0]!.isStable && is(local[0]!.at, "VariableDeclarationStatement")) {
       this.#companions.set(identity, keys[0]!);
       return keys[0]!;
-    } else weaving.surround(holder.body!, () => [`${weaving.spellLocated(wanted.type)} ${name};`]);
+    } else weaving.surround(holder, () => [`${weaving.spellLocated(wanted.type)} ${name};`]);
     local.forEach((flow, index) => this.#follow(flow, name, keys[index]!, wanted));
     return companion;
   }
@@ -200,14 +200,12 @@ export class PointerKeys {
       this.#lose(at, wanted);
       return;
     }
-    // A statement's range stops short of its semicolon.
-    const range = program.range(statement);
-    const whole = { ...range, end: range.unit.mapped.text.indexOf(";", range.end) + 1 };
+
     const rewrite = (inner: Lazy): string => {
       const text = key.text() === name ? inner() : `${inner()} ${name} = ${key.text()};`;
       return is(parent, "Block", "UncheckedBlock") ? text : `{ ${text} }`;
     };
-    weaving.edit(statement, rewrite, whole);
+    weaving.editStatement(statement, rewrite);
   }
 
   /** Adds the companion to a function, to its overrides, and to every call. */

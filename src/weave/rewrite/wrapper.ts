@@ -126,8 +126,7 @@ function split(
   isVirtual: boolean,
   statements: () => string[],
 ): void {
-  const { unit, start } = weaving.program.range(definition);
-  const indent = /[ \t]*$/.exec(unit.mapped.text.slice(unit.mapped.text.lastIndexOf("\n", start) + 1, start))![0];
+  const indent = weaving.indentOf(definition);
   weaving.edit(definition, () => {
     const { overrides, modifiers, parameters, returnParameters, body } = definition;
     const specifiers = [isVirtual ? "virtual" : "", overrides ? weaving.render(overrides) : ""].join(" ");

@@ -24,10 +24,10 @@ import type { Bearing, Watch } from "./watches.ts";
 type Step =
   { readonly member: string } | { readonly base: Expression; readonly index: Expression; readonly isPush: boolean };
 
-function split(weaving: Weaving, written: Expression): { head: Expression; steps: Step[] } {
+function split(written: Expression): { head: Expression; steps: Step[] } {
   const head = unparenthesised(written);
   const under = (base: Expression, step: Step): ReturnType<typeof split> => {
-    const above = split(weaving, base);
+    const above = split(base);
     return { head: above.head, steps: [...above.steps, step] };
   };
   if (is(head, "IndexAccess"))
@@ -61,7 +61,7 @@ export class WriteTarget {
   constructor(weaving: Weaving, write: Write, watches: readonly Watch[]) {
     this.#weaving = weaving;
     this.write = write;
-    const { head, steps } = split(weaving, write.target);
+    const { head, steps } = split(write.target);
     const names = steps.map((step) => ("member" in step ? step.member : INDEX));
     const origins = distinct(weaving.analysis.locations.of(head)).filter((origin) => origin.kind === "path");
     this.matches = watches.flatMap((watch) =>

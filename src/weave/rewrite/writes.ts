@@ -185,8 +185,7 @@ class WriteRewriter {
     const inMemoryOrOnStack = [...components.keys()].filter(
       (at) => components[at] && !targets.map(positionOf).includes(at),
     );
-    const range = program.range(statement);
-    const whole = { ...range, end: range.unit.mapped.text.indexOf(";", range.end) + 1 };
+
     const rewrite = (): string => {
       const plain = [`(${inside.map(({ place }) => place).join(", ")}) = (${values.join(", ")});`];
       const body = around(
@@ -203,7 +202,7 @@ class WriteRewriter {
         ]),
       ]);
     };
-    weaving.edit(statement, rewrite, whole);
+    weaving.editStatement(statement, rewrite);
   }
 }
 
