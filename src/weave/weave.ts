@@ -127,9 +127,10 @@ export async function weaveInPlace(
   compilation: Compilation,
   monitors: readonly Monitor[],
   tracer: Tracer,
-): Promise<{ texts: Map<string, string>; description: ContractDescription }> {
+  layouts: Readonly<Record<string, ContractLayout>>,
+): Promise<Pick<WovenContract, "description" | "layout" | "diagnostics"> & { texts: Map<string, string> }> {
   // Test harnesses inherit from the contract, and their code could clear its padding.
-  const prepared = await prepare(compilation, monitors, { layouts: {}, ownStorageOnly: true });
+  const prepared = await prepare(compilation, monitors, { layouts, ownStorageOnly: true });
   const weaving = new Weaving(prepared.typed, prepared.scope, {
     compiler: compilation.compilers[0],
     isCramped: true,
@@ -138,5 +139,6 @@ export async function weaveInPlace(
   planWeaving(weaving, prepared.placements);
   const texts = editedUnits(weaving, new Imports(weaving, compilation));
   failOnErrors(weaving.diagnostics);
-  return { texts, description: describe(compilation, prepared, compilation.files.get(compilation.root)!.path, []) };
+  const description = describe(compilation, prepared, compilation.files.get(compilation.root)!.path, []);
+  return { texts, description, layout: prepared.layout, diagnostics: prepared.warnings };
 }

@@ -25,6 +25,8 @@ export interface Tracer {
   readonly transition: (automatonId: string, index: number, fromCode: number) => string;
   /** May use `automaton`, `state`, `trigger` and `key`. */
   readonly violation: string;
+  /** A condition on every event. It is false in a derived contract that has monitors of its own. */
+  readonly isOn: string;
 }
 
 export interface Style {

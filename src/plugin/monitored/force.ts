@@ -8,6 +8,7 @@ import type { Workspace } from "../../project/project.ts";
 import { inWeavingOrder } from "../../project/relations.ts";
 import { collecting, findTargets } from "../../project/targets.ts";
 import type { ContractDescription } from "../../weave/description.ts";
+import type { ContractLayout } from "../../weave/place/layout.ts";
 import { weaveInPlace } from "../../weave/weave.ts";
 import { hardhatWorkspace } from "../workspace.ts";
 import { monitoredPaths } from "./folder.ts";
@@ -38,16 +39,26 @@ async function weaveAll(context: HookContext, diagnostics: Diagnostic[]): Promis
 
   const texts = new Map<string, string>();
   const contracts: Record<string, ContractDescription> = {};
-  for (const { name, monitors, compilation } of inWeavingOrder(survey.targets).keys()) {
+  // So that a test can upgrade a proxy from one contract to another.
+  const layouts: Record<string, ContractLayout> = {};
+  for (const [{ name, monitors, compilation }, { bases }] of inWeavingOrder(survey.targets)) {
     // Two contracts can share a file or a base, so each weave starts from the texts of the one before.
     const files = new Map(
       [...compilation.files].map(([unit, file]) => [unit, { ...file, text: texts.get(unit) ?? file.text }]),
     );
-    const tracer = tracerFor(name, paths.journal);
-    const woven = await collecting(diagnostics, () => weaveInPlace({ ...compilation, files }, monitors, tracer));
+    const tracer = tracerFor(
+      name,
+      bases.map((base) => base.name),
+      paths.journal,
+    );
+    const woven = await collecting(diagnostics, () =>
+      weaveInPlace({ ...compilation, files }, monitors, tracer, layouts),
+    );
     if (woven === undefined) continue;
     for (const [unit, text] of woven.texts) texts.set(unit, text);
     contracts[name] = woven.description;
+    layouts[name] = woven.layout;
+    diagnostics.push(...woven.diagnostics);
   }
   writeOutput(paths.automata, JSON.stringify({ contracts }));
   return texts;

@@ -17,10 +17,13 @@ export function transitionMark(automatonId: string, index: number, fromCode: num
   return automatonId + [index, fromCode].map((number) => number.toString(16).padStart(8, "0")).join("");
 }
 
-/** Names end in the contract's, because a base of it may be woven too. */
-export function tracerFor(contract: string, journal: string): Tracer {
+/** Names end in the contract's, because `bases` are woven too. As in the output folder, their monitors do not carry over. */
+export function tracerFor(contract: string, bases: readonly string[], journal: string): Tracer {
   const [trace, send] = [`weftTrace${contract}`, `weftSend${contract}`];
   const members = `
+    function weftIsOn${contract}() internal pure virtual returns (bool) { return true; }
+    ${bases.map((base) => `function weftIsOn${base}() internal pure virtual override returns (bool) { return false; }`).join("\n")}
+
     function ${trace}(bytes memory weftMark) internal pure {
         function(bytes memory) internal view weftView = ${send};
         function(bytes memory) internal pure weftPure;
@@ -46,6 +49,7 @@ export function tracerFor(contract: string, journal: string): Tracer {
     }`;
   return {
     members,
+    isOn: `weftIsOn${contract}()`,
     transition: (id, index, fromCode) => `${trace}(hex"${transitionMark(id, index, fromCode).slice(2)}");`,
     violation: `${trace}(abi.encodeWithSelector(${VIOLATION_SELECTOR}, automaton, state, trigger, key));`,
   };

@@ -227,7 +227,8 @@ export class Firing {
     };
 
     const entry: string[] = [];
-    let { condition } = site;
+    const isOn = weaving.style.tracer?.isOn;
+    let condition = isOn && site.condition ? `${isOn} && (${site.condition})` : (isOn ?? site.condition);
     let captured: string | undefined;
     if (olds.length > 0) {
       const computed = this.#olds.compute(
