@@ -22,4 +22,6 @@ export default defineScenario({
     await a.collectA(units(5));
     await b.collectB(units(3));
   },
+
+  budget: { unmonitored: { percent: 0.2 }, monitored: { percent: 4.3 }, codeSize: 4600 },
 });

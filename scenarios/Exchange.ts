@@ -22,4 +22,6 @@ export default defineScenario({
     await a.collectA(id, units(5));
     await b.collectB(id, units(3));
   },
+
+  budget: { unmonitored: { percent: 0.28 }, monitored: { percent: 4.5 }, codeSize: 5000 },
 });

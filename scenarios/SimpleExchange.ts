@@ -17,4 +17,6 @@ export default defineScenario({
     await b.collectB();
     await a.collectA();
   },
+
+  budget: { unmonitored: { percent: 0.21 }, monitored: { percent: 1 }, codeSize: 3900 },
 });

@@ -7,9 +7,9 @@ export default defineScenario({
   contract: "TimelockController",
 
   async setup({ accounts: [proposer, executor], deploy, units }) {
-    const timelock = await deploy("TimelockController", [DELAY, [proposer.address], [executor.address], ZeroAddress]);
+    const timelock = await deploy("TimelockController", [DELAY, [proposer], [executor], ZeroAddress]);
     const token = await deploy("Token", ["Treasury", "TRY", units(1000)]);
-    await token.transfer(timelock.address, units(1000));
+    await token.transfer(timelock, units(1000));
     return { timelock, token };
   },
 
@@ -20,4 +20,6 @@ export default defineScenario({
     advanceTime(DELAY);
     await timelock.as(executor).execute(token.address, 0, payment, ZeroHash, salt);
   },
+
+  budget: { unmonitored: { gasPerCall: 2400 }, monitored: { percent: 27 } },
 });

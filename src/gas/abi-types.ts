@@ -3,26 +3,30 @@
 // oxlint-disable-next-line typescript/no-explicit-any -- a scenario must type-check before its contracts are built
 type Untyped = any;
 
-type Value<Type, Integer> = Type extends `${string}]` | "tuple"
+type Value<Type, Integer, Address> = Type extends `${string}]` | "tuple"
   ? Untyped
   : Type extends `${"u" | ""}int${string}`
     ? Integer
     : Type extends "bool"
       ? boolean
-      : string;
+      : Type extends "address"
+        ? Address
+        : string;
 
-type Values<Parameters, Integer> = {
-  -readonly [Index in keyof Parameters]: Value<Parameters[Index] extends { type: infer Type } ? Type : never, Integer>;
+type Values<Parameters> = {
+  -readonly [Index in keyof Parameters]: Value<
+    Parameters[Index] extends { type: infer Type } ? Type : never,
+    bigint | number,
+    string | { readonly address: string }
+  >;
 };
 
-type Inputs<Entry> = Entry extends { inputs: infer Parameters extends readonly unknown[] }
-  ? Values<Parameters, bigint | number>
-  : never;
+type Inputs<Entry> = Entry extends { inputs: infer Parameters extends readonly unknown[] } ? Values<Parameters> : never;
 
 type Output<Entry> = Entry extends { outputs: readonly [] }
   ? void
   : Entry extends { outputs: readonly [{ type: infer Type }] }
-    ? Value<Type, bigint>
+    ? Value<Type, bigint, string>
     : Untyped;
 
 type Entries<Abi, Kind> = Abi extends readonly (infer Entry)[] ? Extract<Entry, { type: Kind }> : never;

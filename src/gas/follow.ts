@@ -101,11 +101,9 @@ export class Follower {
     if (step.effect.reverted) return;
     const { functions, states, policy } = this.automaton;
     const nameOf = (code: number): string => states.find((state) => state.code === code)!.name;
-    const called = isOnSubject(step, this.#subject) ? step.fragment?.name : undefined;
     const isLive = ({ monitored, state }: Instance): boolean =>
       monitored && states.find(({ code }) => code === state)!.tag !== "accept";
-    const move = (from: number, to: number): void =>
-      void this.moves.push({ call, function: called, from: nameOf(from), to: nameOf(to) });
+    const move = (from: number, to: number): void => void this.moves.push({ call, from: nameOf(from), to: nameOf(to) });
     const before = this.moves.length;
     for (const instance of this.#instances) {
       const from = instance.state;
@@ -120,6 +118,19 @@ export class Follower {
     const [state = policy === "always" ? 0 : undefined, ...others] = new Set(
       this.#instances.filter(isLive).map((instance) => instance.state),
     );
-    if (state !== undefined && others.length === 0) move(state, state);
+    if (state !== undefined && others.length === 0 && this.#mustLoop(step, nameOf(state))) move(state, state);
+  }
+
+  /** Where no guard holds, a transaction objects, but a DEA stays as it is without taking a loop. */
+  #mustLoop(step: Step, state: string): boolean {
+    const { kind, events, transitions } = this.automaton;
+    if (step.fragment === undefined || !isOnSubject(step, this.#subject)) return false;
+    return transitions.some(
+      ({ from, to, event, guard }) =>
+        to === state &&
+        from.includes(state) &&
+        events[event]!.function === step.fragment!.name &&
+        (kind === "transaction" || guard === undefined),
+    );
   }
 }

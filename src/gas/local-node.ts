@@ -18,8 +18,10 @@ export async function requireHardhatNode(network: string, provider: Provider): P
     throw new InputError(error(code, `the network ${network} ${problem}`, undefined, hint));
   };
   const metadata = await provider.request({ method: "hardhat_metadata" }).catch((cause: Error & { code?: unknown }) =>
-    // Only an answer has a JSON-RPC code.
-    typeof cause.code === "number" ? undefined : refuse("no-node", `does not answer: ${cause.message.split("\n")[0]}`),
+    // An answer has a JSON-RPC code. Hardhat gives a failed connection none, or -1.
+    typeof cause.code === "number" && cause.code !== -1
+      ? undefined
+      : refuse("no-node", `does not answer: ${cause.message.split("\n")[0]}`),
   );
   if ((metadata as { instanceId?: string } | null)?.instanceId === undefined) {
     refuse("live-network", "is not a Hardhat node, and may be live");

@@ -1,4 +1,4 @@
-import { getAddress, parseUnits, type FunctionFragment } from "ethers";
+import { getAddress, parseUnits, Wallet, type FunctionFragment } from "ethers";
 import { InputError, type Location } from "../diagnostics/diagnostic.ts";
 import { suggest } from "../diagnostics/suggest.ts";
 import { creationData, interfaceOf, type Artifact } from "./artifact.ts";
@@ -15,6 +15,15 @@ type Details = Pick<Step, "label" | "artifact" | "fragment" | "creation">;
 function natural(value: bigint | number, what: string): bigint {
   if (BigInt(value) < 0n) throw new ScenarioFault(`the number of ${what} cannot be negative`);
   return BigInt(value);
+}
+
+/** Accounts and contracts stand for their addresses, as they do in ethers. */
+function plain(value: unknown): unknown {
+  if (Array.isArray(value)) return [...value].map(plain);
+  if (value instanceof Wallet) return value.address;
+  if (typeof value !== "object" || value === null || value instanceof Uint8Array) return value;
+  if ("calldata" in value && "address" in value) return value.address;
+  return Object.fromEntries(Object.entries(value).map(([name, member]) => [name, plain(member)]));
 }
 
 /** Plays a scenario on the original contract and notes each step, so that the other runs get the very same ones. */
@@ -60,6 +69,9 @@ class Recorder {
   }
 
   async #perform(action: Action, details: Details, where: Location): Promise<Effect> {
+    if (action.kind !== "mine" && !(action.from instanceof Wallet)) {
+      throw new ScenarioFault("the sender is not an account", "use one of the eight accounts, and not its address");
+    }
     this.#clock += action.kind === "mine" ? action.blocks : action.kind === "send" ? 1n : 0n;
     const effect = await this.#chain.perform(action);
     this.steps.push({ ...details, phase: this.phase, where, action, effect });
@@ -90,7 +102,7 @@ class Recorder {
         const fragment = functionOf(name, args);
         const label =
           contractName === this.#loaded.scenario.contract ? fragment.name : `${contractName}.${fragment.name}`;
-        const message = { from, to: address, data: abi.encodeFunctionData(fragment, args), value };
+        const message = { from, to: address, data: abi.encodeFunctionData(fragment, args.map(plain)), value };
         const action = { ...message, kind: fragment.constant ? "read" : "send", timestamp: this.#clock } as const;
         const { output } = await this.#perform(action, { label, artifact, fragment }, where);
         const results = abi.decodeFunctionResult(fragment, output);
@@ -99,7 +111,7 @@ class Recorder {
     const own: Deployed = {
       address,
       as: (account, options) => this.#handle(artifact, address, account, options?.value ?? 0n),
-      calldata: (name, args = []) => abi.encodeFunctionData(functionOf(name, args), args),
+      calldata: (name, args = []) => abi.encodeFunctionData(functionOf(name, args), args.map(plain)),
     };
     return new Proxy(own, {
       // `await` looks for `then`, and JSON.stringify for `toJSON`.
@@ -114,7 +126,7 @@ class Recorder {
     const { from = ACCOUNTS[0], value = 0n, libraries = {} } = options;
     return this.#inTurn(async (where) => {
       const artifact = await this.#artifactOf(name);
-      const creation = { args: interfaceOf(artifact).encodeDeploy(args), libraries };
+      const creation = { args: interfaceOf(artifact).encodeDeploy(args.map(plain)), libraries };
       const details = { label: `deploy ${artifact.contractName}`, artifact, creation };
       const { output } = await this.#send({ from, value, data: creationData(artifact, creation) }, details, where);
       return this.#handle(artifact, getAddress(output), ACCOUNTS[0], 0n);

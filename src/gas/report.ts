@@ -43,7 +43,9 @@ export interface ScenarioReport {
   readonly name: string;
   readonly file: string;
   readonly contract: string;
+  readonly source: string;
   readonly wovenName: string;
+  readonly output: string;
   readonly compiler: string;
   /** The added entry points that each mode called. */
   readonly entryPoints: Readonly<Record<Mode, readonly string[]>>;

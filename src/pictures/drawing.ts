@@ -1,10 +1,8 @@
 import type { AutomatonDescription } from "../automaton/description.ts";
 
-/** Where a call left an instance. `call` counts from 1. */
+/** How a call moved an instance. `call` counts from 1. */
 export interface Move {
   readonly call: number;
-  /** The monitored contract's function, if the call went straight to it. */
-  readonly function?: string;
   readonly from: string;
   readonly to: string;
 }
@@ -72,12 +70,10 @@ export function drawingOf(automaton: AutomatonDescription, { brief, moves = [] }
   }
 
   const initial = states.find(({ tag }) => tag === "initial")!.name;
-  for (const { call, function: called, from: left, to } of moves) {
+  for (const { call, from: left, to } of moves) {
     const restarts = states[positions.get(left)!]!.tag === "accept" && left !== to && !routes.has(routeOf(left, to));
     const from = restarts ? initial : left;
     const route = routeOf(from, to);
-    const tookLoop = called !== undefined && routes.get(route)?.some(({ event }) => events[event]!.function === called);
-    if (from === to && !tookLoop) continue;
     if (!edges.has(route)) edges.set(route, edgeOf(from, to, []));
     edges.get(route)!.calls.push(call);
   }

@@ -38,19 +38,18 @@ async function connect(hre: HardhatRuntimeEnvironment): Promise<Network> {
 }
 
 async function compile(hre: HardhatRuntimeEnvironment, defaultBuildProfile: string, files: string[]): Promise<void> {
-  await hre.tasks
-    .getTask("build")
-    .run({ files, defaultBuildProfile, quiet: true, noTests: true })
-    .catch((cause: Error) => {
-      throw new InputError(error("build", cause.message));
-    });
+  await hre.tasks.getTask("build").run({ files, defaultBuildProfile, quiet: true, noTests: true });
   await hre.artifacts.clearCache();
 }
 
 /** A package's contract has no artifact until it is built in its own right. */
 async function artifactOf(hre: HardhatRuntimeEnvironment, profile: string, name: string): Promise<Artifact> {
   const path = name.slice(0, Math.max(0, name.lastIndexOf(":")));
-  if (path !== "" && hardhatWorkspace(hre).read(path) === undefined) await compile(hre, profile, [`npm:${path}`]);
+  if (path !== "" && hardhatWorkspace(hre).read(path) === undefined) {
+    await compile(hre, profile, [`npm:${path}`]).catch((cause: Error) => {
+      throw new ScenarioFault(`${path} is no file of the project, and does not build as a package's`, cause.message);
+    });
+  }
   const known = [...(await hre.artifacts.getAllFullyQualifiedNames())];
   const matches = known.filter((full) => full === name || full.endsWith(`:${name}`));
   if (matches.length === 1) return hre.artifacts.readArtifact(matches[0]!);
@@ -84,7 +83,9 @@ export function gasProject(hre: HardhatRuntimeEnvironment): GasProject {
     async build(progress) {
       const { manifest, woven, warnings } = await instrument(hardhatWorkspace(hre), { progress });
       progress("Compiling");
-      await compile(hre, profile, []);
+      await compile(hre, profile, []).catch((cause: Error) => {
+        throw new InputError(error("build", cause.message));
+      });
       const artifacts = new Map<string, Promise<Artifact>>();
       return {
         contracts: manifest.contracts,

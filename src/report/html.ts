@@ -6,7 +6,7 @@ import { drawingOf } from "../pictures/drawing.ts";
 import { renderSvg } from "../pictures/graphviz.ts";
 import { barChart } from "./chart.ts";
 import { Markup, markup } from "./markup.ts";
-import { factsOf, METHOD, settingOf, SUMMARY_NOTE, TITLE } from "./prose.ts";
+import { factsOf, METHOD, SAVING_NOTE, settingOf, SUMMARY_NOTE, TITLE } from "./prose.ts";
 import { STYLESHEET } from "./stylesheet.ts";
 import { budgetTable, callTitle, deploymentTable, modesOf, ROUND_TITLES, roundTable, summaryTable } from "./tables.ts";
 import type { Table } from "./tables.ts";
@@ -24,7 +24,7 @@ function verdict({ budget, diagnostics }: GasReport): Markup {
   const failed = hasErrors(diagnostics);
   const headline = failed
     ? "This run failed."
-    : `The woven contracts behaved like the originals on every call${budget.length > 0 ? ", within the budget" : ""}.`;
+    : `The woven contracts behaved like the originals on every call of these scenarios${budget.length > 0 ? ", within the budget" : ""}.`;
   const findings = diagnostics.map((diagnostic) => markup`<li>${summarise(diagnostic)}</li>`);
   return markup`<div class="verdict ${failed ? "error" : findings.length > 0 && "warning"}">
 <p><strong>${headline}</strong></p>${findings.length > 0 && markup`<ul>${findings}</ul>`}
@@ -38,18 +38,20 @@ function summary({ scenarios, budget }: GasReport): Markup {
   }));
   return markup`<section><h2>Summary</h2>
 ${barChart("Overhead on the whole transaction", rows, MODES, "percent")}
-${table(summaryTable(scenarios))}
+${table(summaryTable(scenarios), "overview")}
 <p class="note">${SUMMARY_NOTE}</p>
 ${budget.length > 0 && table(budgetTable(budget))}
 </section>`;
 }
 
 function round(report: RoundReport): Markup {
-  const rows = report.calls.map((call, index) => ({ title: `${index + 1}. ${callTitle(call)}`, figures: call }));
-  const figures = roundTable(report);
+  const rows = report.calls.map((call, index) => ({ title: `${index + 1}.\u00a0${callTitle(call)}`, figures: call }));
+  const { head, rows: cells, foot } = roundTable(report);
+  const saves = report.calls.some((call) => modesOf(report).some((mode) => call[mode]!.extra < 0));
   return markup`<h3>${ROUND_TITLES[report.round]}</h3>
 ${barChart("Extra gas by call", rows, modesOf(report), "extra")}
-${table({ ...figures, head: figures.head.with(0, "Call"), rows: figures.rows.map((row, index) => row.with(0, rows[index]!.title)) })}`;
+${table({ head: head.with(0, "Call"), rows: cells.map((row, index) => row.with(0, rows[index]!.title)), foot }, "calls")}
+${saves && markup`<p class="note">${SAVING_NOTE}</p>`}`;
 }
 
 /** Graphviz numbers the ids of every picture alike, and a page may have each id once. */
@@ -73,8 +75,9 @@ async function automaton(report: AutomatonReport): Promise<Markup> {
     place.slice(place.lastIndexOf(":") + 1),
   ]);
   return markup`<h3>Automaton ${name}</h3>
+<dl><dt>Spec</dt><dd>${place}</dd><dt>Monitoring</dt><dd>${policy}</dd></dl>
 <figure class="automaton">
-<figcaption>${caption} Monitoring: ${policy}. Spec: <code>${place}</code></figcaption>
+<figcaption>${caption}</figcaption>
 ${svg === undefined ? markup`<p>It is too large to draw.</p>` : inline(svg)}
 </figure>
 <details><summary>Transitions, with their guards and actions</summary>

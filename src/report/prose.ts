@@ -3,7 +3,12 @@ import { MODE_TITLES } from "./tables.ts";
 
 export const TITLE = "Gas overhead of monitoring";
 
-export const SUMMARY_NOTE = "Each percentage is the higher of the first and the repeat transaction's.";
+export const SUMMARY_NOTE =
+  "Each percentage is the higher of the first and the repeat transaction's; the gas is the first's.";
+
+export const SAVING_NOTE =
+  "A call can cost less than on the original: a slot in which the monitor has left bits is cheaper to write than an " +
+  "empty one, and the compiler may lay out the woven code better.";
 
 export const METHOD: readonly string[] = [
   "Each scenario is played on the original contract. The chain is then put back, and the same transactions are sent to " +
@@ -23,9 +28,10 @@ export function settingOf({ network, profile }: GasReport): string {
 }
 
 export function factsOf(report: ScenarioReport): [term: string, text: string][] {
-  const { contract, wovenName, file, compiler, entryPoints, compared } = report;
+  const { contract, source, wovenName, output, file, compiler, entryPoints, compared } = report;
   return [
-    ["Contracts", `${contract} against ${wovenName}`],
+    ["Original", `${contract}, in ${source}`],
+    ["Woven", `${wovenName}, in ${output}`],
     ["Scenario", file],
     ["Compiler", compiler],
     ...MODES.filter((mode) => entryPoints[mode].length > 0).map((mode): [string, string] => [

@@ -8,7 +8,7 @@ h2 { font-size: 1.4rem; margin: 3rem 0 1rem; padding-top: 1rem; border-top: 2px 
 h3 { font-size: 1.1rem; margin: 2rem 0 .5rem; }
 p { max-width: 48rem; }
 a { color: var(--blue); }
-code, pre { font: .87rem/1.45 ui-monospace, Menlo, Consolas, "Liberation Mono", monospace; }
+pre { font: .87rem/1.45 ui-monospace, Menlo, Consolas, "Liberation Mono", monospace; }
 pre { margin: 0; padding: .75rem; background: var(--wash); white-space: pre-wrap; }
 .note { color: var(--quiet); font-size: .9rem; }
 .verdict { margin: 1.5rem 0; padding: .25rem 1rem; border-left: 4px solid #15803d; background: #f0fdf4; }
@@ -49,7 +49,9 @@ figcaption { margin-bottom: .5rem; color: var(--quiet); font-size: .9rem; }
   h1 { font-size: 1.5rem; }
   dl { display: block; }
   dd { margin-bottom: .4rem; }
-  th, td { padding: .3rem .35rem; font-size: .82rem; }
+  th, td, thead th { padding: .3rem .25rem; font-size: .75rem; }
+  /* The chart above each of these tables has the overheads. */
+  .overview tr > :is(:nth-child(3), :nth-child(4)), .calls tr > :is(:nth-child(3n + 4), :nth-child(3n + 5)) { display: none; }
   .row { grid-template-columns: minmax(0, 4fr) minmax(0, 5fr); font-size: .85rem; }
 }
 @media print {

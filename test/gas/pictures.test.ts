@@ -18,7 +18,7 @@ const automaton = {
     { name: "end", tag: "accept" },
     { name: "start", tag: "bad" },
   ],
-  events: ["open", "pay", "close"].map((name) => ({ label: `after ${name}`, function: name })),
+  events: ["open", "pay", "close"].map((name) => ({ label: `after ${name}` })),
   transitions: [
     { from: ["node"], to: "state", event: 0 },
     { from: ["state"], to: "state", event: 1, guard: GUARD, action: "n += 1;" },
@@ -58,12 +58,11 @@ describe("pictures of an automaton", () => {
     expect(decoded.split("<br>")).to.deep.equal(["after pay", `| ${GUARD}`, "~> n += 1;"]);
   });
 
-  it("mark a restart, a loop and a call that took several steps, but no call that took none", () => {
+  it("mark a restart, a loop and a call that took several steps", () => {
     const moves = [
-      { call: 1, function: "open", from: "end", to: "state" },
-      { call: 2, function: "pay", from: "state", to: "state" },
-      { call: 3, function: "unwatched", from: "state", to: "state" },
-      { call: 4, function: "both", from: "node", to: "end" },
+      { call: 1, from: "end", to: "state" },
+      { call: 2, from: "state", to: "state" },
+      { call: 4, from: "node", to: "end" },
     ];
     const marked = drawingOf(automaton, { brief: true, moves }).edges.filter(({ calls }) => calls.length > 0);
     expect(marked.map(({ from, to, calls, isShortcut }) => [from, to, calls, isShortcut])).to.deep.equal([
