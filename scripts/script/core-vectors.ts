@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../src/diagnostics/diagnostic.ts";
-import { toHex } from "../../src/script/bitcoin/bytes.ts";
+import { fromHex, toHex } from "../../src/script/bitcoin/bytes.ts";
 import type { RuleSet } from "../../src/script/bitcoin/rules.ts";
 import { signatureId } from "../../src/script/concrete/scenario.ts";
 import { GaveUp } from "../../src/script/limits.ts";
@@ -25,7 +25,7 @@ function compareInterpreters(script: Uint8Array, stack: readonly Uint8Array[], s
   const pushed = program.steps.flatMap((step) =>
     step.kind === "instruction" && "data" in step.instruction ? [step.instruction.data] : [],
   );
-  const items = [...stack, ...pushed].filter(({ length }) => length > 8);
+  const items = [...new Set([...stack, ...pushed].filter(({ length }) => length > 8).map(toHex))].map(fromHex);
   const everyPair = items.flatMap((signature) => items.map((key) => signatureId({ signature, key, separator: -1 })));
   const open = { ...program, steps: program.steps.slice(0, -1) };
   const scenarios = [[], everyPair].map((valid) => ({

@@ -93,6 +93,10 @@ export class Decider {
 
     const world = this.#world;
     const formula = all([goal, ...facts]);
+    // Facts about other inputs would only distract the search.
+    const core = all([goal, ...relevantFacts(goal, facts)]);
+    if (core.sum !== formula.sum && this.#isImpossibleAlone(core)) return IMPOSSIBLE;
+
     const literals = new Set(this.#literals);
     for (const { digest } of world.knownDigests.values()) literals.delete(digest.constant);
     const confirm = (candidate: Candidate): Run | undefined => replay(realise(world, formula, candidate, literals));
@@ -100,7 +104,6 @@ export class Decider {
     if (searched.kind !== "unknown")
       return searched.kind === "found" ? { kind: "found", run: searched.found } : IMPOSSIBLE;
 
-    const core = all([goal, ...relevantFacts(goal, facts)]);
     const point = exhaust(core, MOST_EXHAUSTIVE_STEPS);
     if (point === "none") return IMPOSSIBLE;
     const run = point === "too many" ? undefined : confirm({ variables: point, claims: new Map() });
