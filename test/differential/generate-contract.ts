@@ -42,13 +42,17 @@ class ContractGenerator {
   /** The optional declarations that some statement needs, by name. */
   helpers = new Map();
   modifiers = new Map();
+  /** Further ways to name an item, which the locals of the function being written allow. */
+  aliases = [];
 
   constructor(random) {
     this.random = random;
     this.layout = random.pick(["full", "padded", "padded", "padded", "packed"]);
     this.collection = random.pick(["mapping", "mapping", "mapping", "fixed", "dynamic"]);
     this.shrinks = this.collection === "dynamic" && random.chance(0.4);
-    this.hierarchy = random.pick(["single", "chain", "diamond"]);
+    /** With no early exit and few modifiers, Weft puts events in the body itself and reuses the body's locals. */
+    this.isStraight = random.chance(0.35);
+    this.hierarchy = this.isStraight ? "single" : random.pick(["single", "chain", "diamond"]);
     this.base = this.hierarchy === "single" ? "Subject" : "Base";
     this.typesAreNested = random.chance(0.4);
     this.isPrivate = random.chance(0.3);
@@ -67,7 +71,7 @@ class ContractGenerator {
     this.functions = names.map((name) => ({
       name,
       visibility: name.startsWith("_") ? "internal" : random.pick(["public", "public", "external"]),
-      results: random.pick(["none", ...Object.keys(RESULTS)]),
+      results: random.pick(["none", "none", "named", ...(this.isStraight ? [] : ["unnamed", "pair"])]),
     }));
     if (random.chance(0.4)) this.functions.unshift({ name: "create", visibility: "external", allocates: true });
   }
@@ -84,7 +88,12 @@ class ContractGenerator {
   }
 
   item() {
-    return this.random.pick(["items[id]", "items[id]", "items[id]", "items[id ^ 1]", "single"]);
+    return this.random.pick(["items[id]", "items[id]", "items[id]", "items[id ^ 1]", "single", ...this.aliases]);
+  }
+
+  /** A pointer cannot be deleted or assigned through. */
+  whole() {
+    return this.item().replace("held", "items[id]");
   }
 
   place() {
@@ -143,11 +152,11 @@ class ContractGenerator {
     const { random } = this;
     const [field] = this.placesIn("copy");
     return random.run([
-      () => `delete ${this.item()};`,
+      () => `delete ${this.whole()};`,
       () => `if (${this.condition()}) delete items[id];`,
-      () => `${this.item()} = ${this.literal()};`,
+      () => `${this.whole()} = ${this.literal()};`,
       () => random.pick(["items[id] = items[id ^ 1];", "single = items[id];", "items[id] = single;"]),
-      () => `{ Item memory copy = items[id]; ${writeTo(random, field, "n")} ${this.item()} = copy; }`,
+      () => `{ Item memory copy = items[id]; ${writeTo(random, field, "n")} ${this.whole()} = copy; }`,
       this.innerFields.length > 0 && (() => `delete ${this.item()}.inner;`),
     ]);
   }
@@ -189,8 +198,9 @@ class ContractGenerator {
       () => this.callStatement(owner),
       () => "echo.poke();",
       () => "echo.poke();",
-      () => `if (${this.condition()}) ${this.exit(owner)}`,
-      () => `if (${this.condition()}) { ${write()} ${this.exit(owner)} } else { ${write()} }`,
+      !this.isStraight && (() => `if (${this.condition()}) ${this.exit(owner)}`),
+      !this.isStraight && (() => `if (${this.condition()}) { ${write()} ${this.exit(owner)} } else { ${write()} }`),
+      this.aliases.includes("held") && (() => `if (n > 3) held = ${this.item()};`),
       () => `require(n != ${random.between(3, 6)}, "refused");`,
       () => `for (uint256 i = 0; i < n % 3; i++) { ${write()} }`,
       () => `marks[next++ % 4] ^= ${elementType}(n);`,
@@ -224,14 +234,31 @@ class ContractGenerator {
     return `function ${name}(${parameters}) ${[visibility, ...attributes].join(" ")}${returns && ` returns (${returns})`}`;
   }
 
+  locals() {
+    const lines = [];
+    if (this.random.chance(0.25)) {
+      lines.push("uint256 other = id ^ 1;");
+      this.aliases.push("items[other]");
+    }
+    if (this.random.chance(this.isStraight ? 0.6 : 0.15)) {
+      lines.push(`Item storage held = ${this.item()};`);
+      this.aliases.push("held", "held", "held", "held");
+    }
+    return lines;
+  }
+
   definition(owner, attributes) {
     const { random } = this;
-    const modifiers = random.chance(0.35) ? random.several(1, 2, () => this.modifier(owner)) : [];
+    const modifiers = random.chance(this.isStraight ? 0.15 : 0.35)
+      ? random.several(1, 2, () => this.modifier(owner))
+      : [];
     const statements = [
       ...(owner.allocates ? ["id = next++ % 4;"] : []),
+      ...this.locals(),
       ...random.several(1, 4, () => this.statement(owner)),
-      ...(owner.results === "unnamed" || random.chance(0.2) ? [this.exit(owner)] : []),
+      ...(owner.results === "unnamed" || (!this.isStraight && random.chance(0.2)) ? [this.exit(owner)] : []),
     ];
+    this.aliases = [];
     return [`${this.header(owner, [...attributes, ...modifiers])} {`, ...indented(statements), "}"];
   }
 

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect } from "chai";
 import { stage } from "./stage.ts";
 
@@ -84,6 +85,58 @@ describe("ContractLarva's variable events", () => {
   it("remembers the previous value for other events", async () => {
     await ledger.say("add", [3]);
     expect(await ledger.say("report")).to.equal("last 7 10");
+  });
+});
+
+describe("the spec in docs/contractlarva.md", () => {
+  const page = readFileSync(new URL("../../docs/contractlarva.md", import.meta.url), "utf8");
+  const source =
+    "contract Wallet { uint256 public deposit; constructor() { set(5); } function set(uint256 n) public { deposit = n; } }";
+  const wallet = stage("Wallet", source, /```dea\n(.*?)```/s.exec(page)[1]);
+
+  it("lets the constructor write, and nothing after it", async () => {
+    expect(await wallet.woven.read("deposit")).to.equal(5n);
+    expect(await wallet.say("set", [6])).to.equal("violation: write to deposit in Held");
+  });
+});
+
+describe("an action that writes what is watched", () => {
+  const spec = `monitor Dial {
+    declarations { event Said(uint256 value); }
+    reparation {}
+    DEA Clamp {
+      states { S: initial; Zeroed: bad; }
+      transitions { S -[x@(x > 3) ~> x = 3;]-> S; S -[x@(x == 0)]-> Zeroed; S -[x@(true) ~> emit Said(x);]-> S; }
+    }
+  }`;
+  const dial = stage("Dial", "contract Dial { uint256 public x; function set(uint256 n) external { x = n; } }", spec);
+
+  it("causes an event in turn", async () => {
+    expect(await dial.say("set", [9])).to.equal("3");
+    expect(await dial.woven.read("x")).to.equal(3n);
+  });
+
+  it("only records a bad state under an empty reparation", async () => {
+    expect([await dial.say("set", [0]), await dial.stateOf("Clamp")]).to.deep.equal(["", "Zeroed"]);
+  });
+});
+
+describe("a tuple assignment that starts a transaction", () => {
+  const spec = `monitor Pair {
+    transaction Run {
+      states { Start: initial; Running; }
+      transitions { Start -[a@(true)]-> Running; Running -[b@(true) | b < old(b) + 5]-> Running; }
+    }
+  }`;
+  const pair = stage(
+    "Pair",
+    "contract Pair { uint256 a; uint256 b; function set(uint256 n) external { (a, b) = (1, n); } }",
+    spec,
+  );
+
+  it("shows its later writes to the new instance, with their earlier values", async () => {
+    expect(await pair.say("setMonitored", [9])).to.equal("violation: write to b in Running");
+    expect(await pair.say("setMonitored", [4])).to.equal("");
   });
 });
 

@@ -131,7 +131,8 @@ function callMember({ expression, memberName }, args, scope) {
   if (attached) return run({ node: attached }, [target, ...args], scope);
   if (memberName === "push") {
     const index = target.value;
-    write([{ path: target.path.concat(index) }], scope, (journal) => {
+    // An empty push lengthens the array, and writes no element.
+    write([args.length > 0 ? { path: target.path.concat(index) } : target], scope, (journal) => {
       journal.set(target, "value", index + 1n);
       journal.copy(partOf(target, index), args[0] ?? zero(target.type.element));
     });
