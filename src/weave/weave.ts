@@ -40,7 +40,7 @@ export interface WovenContract {
   readonly files: Source[];
   readonly description: ContractDescription;
   readonly layout: ContractLayout;
-  readonly diagnostics: Diagnostic[];
+  readonly diagnostics: readonly Diagnostic[];
   readonly artifact: Artifact;
 }
 

@@ -29,7 +29,11 @@ const CASES = [
      } function f(uint256 k) external { g(k).v = 1; }`,
     watching("m[k].v@(k > 1)"),
   ],
-  ["whole-array-write", "uint256[] a; function f() external {\n delete a; //!\n }", watching("a[i]@(i > 1)")],
+  [
+    "whole-array-write",
+    "struct S { uint256[] a; } S s; function f() external {\n delete s; //!\n }",
+    watching("s.a[i]@(i > 1)"),
+  ],
   [
     "tuple-write",
     "uint256 x; uint256 y; function f() external {\n for (; x < 5; (x, y) = (y, x + 1)) {} //!\n }",

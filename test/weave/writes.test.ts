@@ -171,6 +171,30 @@ describe("write events", () => {
     await objects(c, ["allow", ["a", 4]], ["drop", []], ["reset", []]);
   });
 
+  it("take a write to a whole array element by element", async () => {
+    const c = await deployed({
+      code: `
+        contract C {
+          uint64[] public levels;
+          function set(uint64[] calldata next) external returns (uint256) { return (levels = next).length; }
+          function fill() external { levels = [1, 7]; }
+          function clear() external { delete levels; }
+        }`,
+      spec: `DEA Sevens { states { Fine: initial; Bad: bad; } transitions {
+        Fine -[levels[i]@(old(levels[i]) == 7 && levels[i] != 7 || levels[i] > 100)]-> Bad; } }`,
+    });
+    await passes(
+      c,
+      ["set", [[1, 2, 3, 4, 5]]],
+      ["clear", []],
+      ["set", [[9, 9, 9]]],
+      ["fill", []],
+      ["set", [[2, 7, 3]]],
+    );
+    await objects(c, ["clear", []], ["set", [[2]]], ["set", [[2, 8, 3]]], ["set", [[2, 7, 3, 101]]]);
+    await c.twins.expectSameStorage();
+  });
+
   it("see ether leave through OpenZeppelin's Address and through typed calls", async () => {
     const c = await deployed({
       code: `

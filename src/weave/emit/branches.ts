@@ -4,12 +4,12 @@ import { normalised } from "../../solidity/tokens.ts";
 import { typeOf } from "../../solidity/types.ts";
 import { codeOfRule, type Fragment, type Hook, type Rule } from "../model.ts";
 import { restingStates } from "../place/place.ts";
-import type { Instance } from "./instance.ts";
+import { replace, type Instance } from "./instance.ts";
 import { block, comment } from "./members.ts";
 import { statementsOf } from "./outcomes.ts";
 
 /** With more states than this, a table is smaller and cheaper than comparisons. */
-const LONGEST_COMPARISON = 6;
+export const LONGEST_COMPARISON = 6;
 /** solc's parser recurses on `else if`. */
 export const LONGEST_CHAIN = 32;
 
@@ -45,10 +45,12 @@ export class Branches {
   readonly #instance: Instance;
   readonly #hook: Hook;
   readonly #state: string;
-  /** Undefined where nothing needs to know the target. */
-  #next: string | undefined;
+  readonly #next: string;
+  readonly #objection: readonly string[] | undefined;
 
-  constructor(instance: Instance, hook: Hook, state: string) {
+  /** Given an `objection` to run where no rule applies, the branches change `word` directly, and need no `next`. */
+  constructor(instance: Instance, hook: Hook, state: string, objection?: readonly string[]) {
+    this.#objection = objection;
     this.#instance = instance;
     this.#hook = hook;
     this.#state = state;
@@ -71,14 +73,22 @@ export class Branches {
     return tests.join("") + instance.stateName(targets.at(-1)![0]);
   }
 
+  #record(group: readonly Choice[], position: number): string {
+    const { weaving, layout } = this.#instance;
+    const target = this.#target(group, position);
+    if (this.#objection === undefined) return `${this.#next} = ${target};`;
+    const source = group.length === 1 ? this.#instance.stateName(group[0]!.state) : this.#state;
+    return source === target
+      ? ""
+      : replace(weaving.local("word"), layout.state!, source, group.length === 1 ? target : `(${target})`);
+  }
+
   #effect(group: readonly Choice[], position: number, substitutes?: ReadonlyMap<Node, string>): string[] {
     const { weaving, placement, machine, layout, id } = this.#instance;
     const rule = group[0]!.rules[position]!;
     const { action } = rule;
     const citations = group.map(({ state, rules }) => this.#cite(state, rules[position]!)).join("");
-    const statements = [
-      this.#next ? `${citations}${this.#next} = ${this.#target(group, position)};` : citations.trimEnd(),
-    ];
+    const statements = [(citations + this.#record(group, position)).trimEnd()];
     const { tracer } = weaving.style;
     if (tracer && !machine.monitor.isBuiltIn) {
       const index = transitionsInOrder(machine.hooks).findIndex((one) => one.rule === rule && one.hook === this.#hook);
@@ -133,7 +143,7 @@ export class Branches {
     return { declarations, substitutes };
   }
 
-  #chain(group: readonly Choice[], otherwise: readonly string[] = []): string[] {
+  #chain(group: readonly Choice[]): string[] {
     const { weaving } = this.#instance;
     const { rules } = group[0]!;
     if (isUnconditional(rules[0]!)) return this.#effect(group, 0);
@@ -146,7 +156,7 @@ export class Branches {
       const test = parts.length > 1 ? parts.map((part) => `(${part})`).join(" && ") : parts[0];
       return `${test === undefined ? "" : `if (${test}) `}${block(this.#effect(group, position, substitutes))}`;
     });
-    if (otherwise.length > 0 && !isUnconditional(rules.at(-1)!)) arms.push(block(otherwise));
+    if (!isUnconditional(rules.at(-1)!)) arms.push(...this.#otherwise);
     return [...declarations, arms.join(isFlat ? "\n" : " else ")];
   }
 
@@ -165,10 +175,13 @@ export class Branches {
     return block([`${citations}bytes memory ${table} = hex"${entries.join("")}";`, `${this.#next} = ${entry};`]);
   }
 
-  /** For an automaton that has one state, and stays in it. */
-  checks(choices: readonly Choice[], otherwise: readonly string[]): string[] {
-    this.#next = undefined;
-    return this.#chain(choices, otherwise);
+  /** With a state, an objection reverts, unless it depends on the condition of a write. */
+  get #objectionEnds(): boolean {
+    return this.#objection !== undefined && this.#hook.rules.some(({ condition }) => condition === undefined);
+  }
+
+  get #otherwise(): string[] {
+    return this.#objection?.length ? [block(this.#objection)] : [];
   }
 
   /** `isKnown` says that the instance is in the state of the only choice. */
@@ -196,13 +209,17 @@ export class Branches {
         group.slice(part * LONGEST_CHAIN, (part + 1) * LONGEST_CHAIN),
       ),
     );
+    if (groups.length === 1 && this.#objectionEnds) {
+      const unexpected = groups[0]!.map(({ state }) => `${this.#state} != ${instance.stateName(state)}`);
+      return [`if (${unexpected.join(" && ")}) ${this.#objection![0]}`, ...this.#chain(groups[0]!)];
+    }
     const arms = groups.map((group) => {
       const states = group.map(({ state }) => state);
       return `if (${instance.isAnyOf(this.#state, states)}) ${block(this.#chain(group))}`;
     });
     return [
       ...(tabled.length > 0 ? [this.#table(tabled)] : []),
-      arms.join(arms.length > LONGEST_CHAIN ? "\n" : " else "),
+      [...arms, ...this.#otherwise].join(arms.length > LONGEST_CHAIN ? "\n" : " else "),
     ];
   }
 }

@@ -43,8 +43,7 @@ type ValueOf = (name: string) => string | undefined;
 export class Firing {
   readonly hook: Hook;
   readonly instance: Instance;
-  /** Tests for the added entry points that choose for this start event. */
-  readonly twinTests: Lazy[] = [];
+
   readonly #weaving: Weaving;
 
   readonly #step: Step;
@@ -129,14 +128,10 @@ export class Firing {
     return this.#evaluate(source.fragment, pascal(name), type, valueOf);
   }
 
-  get #twinChoice(): string {
-    const isTwin = this.twinTests.map((test) => test()).join(" || ") || "false";
-    return this.hook.machine.automaton.policy.kind === "opt-out" ? `!(${isTwin})` : isTwin;
-  }
-
   #choice(valueOf: ValueOf): string {
     const { when: rule } = this.hook;
-    return rule ? `${this.#twinChoice} || ${this.#evaluate(rule, "IsRequired", "bool", valueOf)}` : this.#twinChoice;
+    const asked = this.instance.isAskedFor([this.hook]);
+    return rule ? `${asked} || ${this.#evaluate(rule, "IsRequired", "bool", valueOf)}` : asked;
   }
 
   /** Tests the flag, and takes the step. */
@@ -155,7 +150,8 @@ export class Firing {
     const [cell, home] = this.cellsAtSite;
     const pointer = cell && atHand?.record(cell);
     const isChosen = flag !== undefined && hook.isStart;
-    const passesWord = flag?.cell === 0 && (pointer !== undefined || this.#step.wantsWord);
+    // Keeping the word saves a monitored call 100 gas and costs any other 9. Without variables, monitoring is cheap anyway.
+    const passesWord = flag?.cell === 0 && (pointer !== undefined || hook.machine.variables.length > 0);
     const step = this.#step.define(this.#values, passesWord, isChosen);
 
     instance.keyParameters.forEach(({ name, type }, position) => {
@@ -185,8 +181,8 @@ export class Firing {
     known.set(weaving.local("word"), () => word);
     const call = (monitored?: string): string =>
       block([...check, `${step.call((name) => (name === weaving.local("monitored") ? monitored : valueOf(name)))};`]);
-    const ifWatched = `if (${isSet(word, flag)}) ${call(isChosen ? "false" : undefined)}`;
-    return [...statements, isChosen ? `if (${this.#choice(valueOf)}) ${call("true")} else ${ifWatched}` : ifWatched];
+    const ifWatched = `if (${isSet(word, flag)}) ${call(isChosen ? "0" : undefined)}`;
+    return [...statements, isChosen ? `if (${this.#choice(valueOf)}) ${call("1")} else ${ifWatched}` : ifWatched];
   }
 
   /** The same in a function, which takes the least of the site's stack. */
@@ -207,10 +203,16 @@ export class Firing {
     const { typed } = this.#weaving;
     const flag = this.#flag;
     const isKeyKnown = hook.keys.every((_, position) => isKnownAtEntry(typed, hook, position));
+    const starts = site.canStartMeanwhile
+      ? hook.machine.hooks.filter(({ isStart }) => isStart)
+      : hook.isStart
+        ? [hook]
+        : [];
+
     if (!flag || !isKeyKnown || hook.when || (site.canStartMeanwhile && this.#olds.areTotal)) return undefined;
     const cell = this.instance.layout.cells[flag.cell]!;
     const word = load(this.#weaving, [this.instance.baseOf(cell, valueOf), cell.offset]);
-    return `${hook.isStart ? `${this.#twinChoice} || ` : ""}${isSet(word, flag)}`;
+    return `${starts.length > 0 ? `${this.instance.isAskedFor(starts)} || ` : ""}${isSet(word, flag)}`;
   }
 
   at(site: Site): SiteCode {

@@ -1,11 +1,11 @@
 import { erc7201, hex, selectorOf } from "../../solidity/constants.ts";
 import { isOptional, statesTagged, type StateTag } from "../../spec/ast.ts";
-import type { Machine, Parameter } from "../model.ts";
+import type { Hook, Machine, Parameter } from "../model.ts";
 import { pascal } from "../names.ts";
 import { namespaceOf } from "../place/draft.ts";
 import { baseKey, fieldsOf, maskOf, WORD_BITS, type AutomatonLayout, type Cell, type Field } from "../place/layout.ts";
 import type { Placement } from "../place/place.ts";
-import type { Weaving } from "../weaving.ts";
+import type { Lazy, Weaving } from "../weaving.ts";
 import { toWord } from "../words.ts";
 import { comment } from "./members.ts";
 import { literal, load, namespaceSlot, safeAssembly, slotConstant, store, type SlotAddress } from "./runtime.ts";
@@ -19,8 +19,11 @@ export function ones({ width }: Field): string {
 }
 
 export function extract(word: string, field: Field): string {
+  const above = WORD_BITS - field.offset - field.width;
+  // solc would build a wide mask at run time.
+  if (above > 0 && field.width > 32) return `((${word} << ${above}) >> ${above + field.offset})`;
   const shifted = field.offset === 0 ? word : `${word} >> ${field.offset}`;
-  return field.offset + field.width === WORD_BITS ? `(${shifted})` : `((${shifted}) & ${ones(field)})`;
+  return above === 0 ? `(${shifted})` : `((${shifted}) & ${ones(field)})`;
 }
 
 /** Tests a flag. The top bit is the sign, which is the cheapest to test. */
@@ -28,8 +31,13 @@ export function isSet(word: string, flag: Field): string {
   return flag.offset === WORD_BITS - 1 ? `int256(${word}) < 0` : `${extract(word, flag)} != 0`;
 }
 
+/** Changes a field of the variable `word`, whose bits are known to be `from`. */
+export function replace(word: string, field: Field, from: string, to: string): string {
+  return `${word} ^= (${from} ^ ${to}) << ${field.offset};`;
+}
+
 /** `bits` must fit the field. */
-export function insert(word: string, field: Field, bits: string): string {
+function insert(word: string, field: Field, bits: string): string {
   if (field.width === WORD_BITS) return bits;
   return `(${word} & ~(uint256(${ones(field)}) << ${field.offset})) | (${bits} << ${field.offset})`;
 }
@@ -46,6 +54,8 @@ export class Instance {
   readonly id: string;
   /** The start of the names of its functions. */
   readonly prefix: string;
+  /** For each start event, tests for the added entry points that choose for it. */
+  readonly twinTests = new Map<Hook, Lazy[]>();
 
   constructor(weaving: Weaving, placement: Placement) {
     this.weaving = weaving;
@@ -64,6 +74,15 @@ export class Instance {
   /** Whether events are ignored after a waiver, where otherwise they would need an instance. */
   get remembersWaiver(): boolean {
     return !this.isChosen && isOptional(this.machine.automaton);
+  }
+
+  /** Whether the entry point that was called asks for a monitor at any of these starts. */
+  isAskedFor(starts: readonly Hook[]): string {
+    const tests = starts.map((start) => {
+      const isTwin = (this.twinTests.get(start) ?? []).map((test) => test()).join(" || ") || "false";
+      return this.machine.automaton.policy.kind === "opt-out" ? `!(${isTwin})` : isTwin;
+    });
+    return [...new Set(tests)].join(" || ");
   }
 
   get keyParameters(): Parameter[] {

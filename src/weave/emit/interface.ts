@@ -9,7 +9,7 @@ import { camel, pascal } from "../names.ts";
 import type { Weaving } from "../weaving.ts";
 import { ones, type Instance } from "./instance.ts";
 import { block, comment, mutabilityKeyword, parameterList, returnsClause } from "./members.ts";
-import { customError, load } from "./runtime.ts";
+import { customError, load, store } from "./runtime.ts";
 import { restart, type Runner } from "./step.ts";
 
 /* What an automaton adds to the contract's ABI, and the constants that name its parts. */
@@ -74,7 +74,10 @@ function waiver(runner: Runner): string[] {
   const knowsSender = weaving.contract.functions.some((definition) => signatureOf(definition) === "_msgSender()");
   const sender = knowsSender ? "_msgSender()" : "msg.sender";
   const refusal = customError(weaving, "WaiverRefused", "", "The key is not monitored, or the caller is not a party.");
-  const ending = [`${restart(runner, "0")};`, ...(instance.remembersWaiver ? [instance.write(field, votes)] : [])];
+  const ending = [
+    store(weaving, instance.address(0), restart(runner, load(weaving, instance.address(0)), "0")),
+    ...(instance.remembersWaiver ? [instance.write(field, votes)] : []),
+  ];
   return [
     ...instance.findBase,
     `if (${instance.read(layout.flags[0]!)} == 0) revert ${refusal}();`,

@@ -41,29 +41,37 @@ function runBlock(weaving: Weaving, name: string, fragment: Fragment, facts: rea
 }
 
 export function violation(instance: Instance, state: string, event: string): string {
+  const { weaving } = instance;
+  const [source, trigger] = [weaving.word("state"), weaving.word("trigger")];
+  const helper = weaving.members.define({
+    name: `${instance.prefix}Violation`,
+    section: "steps",
+    parameters: [source, trigger, ...instance.keyParameters],
+    body: [response(instance, source.name, trigger.name)],
+  });
+  return callWithFacts(helper, [source.name, trigger.name], [state, event]);
+}
+
+function response(instance: Instance, state: string, event: string): string {
   const { weaving, machine } = instance;
   const { reparation } = machine.monitor;
   const { tracer } = weaving.style;
   const facts = [machine.constant, state, event, instance.keyWord];
-  if (reparation && !tracer) return runBlock(weaving, "_weftReparation", reparation, facts);
-
-  // A tracer knows the facts by their plain names, and warnings of shadowing do not matter there.
-  const names = REPORTED.map((name) => (tracer ? name : weaving.local(name)));
-  const reverting = (): string => {
+  const respond = (values: readonly string[]): string => {
+    if (reparation) return runBlock(weaving, "_weftReparation", reparation, values);
     const parameters = FACTS.map(({ type }, index) => `${type} ${REPORTED[index]}`).join(", ");
     const meaning = "A monitor objected to the event `trigger`, which came while its instance `key` was in `state`.";
-    return `revert ${customError(weaving, "MonitorViolation", parameters, meaning)}(${names.join(", ")});`;
+    return `revert ${customError(weaving, "MonitorViolation", parameters, meaning)}(${values.join(", ")});`;
   };
+  if (!tracer) return respond(facts);
+  // A tracer knows the facts by their plain names, and warnings of shadowing do not matter there.
   const helper = weaving.members.define({
     name: "_weftViolation",
     section: "steps",
-    parameters: FACTS.map(({ type }, index) => ({ type, name: names[index]! })),
-    body: [
-      ...(tracer ? [tracer.violation] : []),
-      reparation ? runBlock(weaving, "_weftReparation", reparation, names) : reverting(),
-    ],
+    parameters: FACTS.map(({ type }, index) => ({ type, name: REPORTED[index]! })),
+    body: [tracer.violation, respond(REPORTED)],
   });
-  return callWithFacts(helper, names, facts);
+  return callWithFacts(helper, REPORTED, facts);
 }
 
 /** A transaction is satisfied by itself, and a DEA only when every DEA of its monitor accepts. */

@@ -2,8 +2,8 @@ import { strongest, type Mutability } from "../../solidity/effects.ts";
 import { codeOfRule, type Fragment, type Hook, type Parameter, type Rule } from "../model.ts";
 import { pascal } from "../names.ts";
 import { violationsRevert } from "../place/place.ts";
-import { Branches, choicesOf, LONGEST_CHAIN, noTransition } from "./branches.ts";
-import { extract, ones, type Instance } from "./instance.ts";
+import { Branches, choicesOf, LONGEST_CHAIN, LONGEST_COMPARISON, noTransition } from "./branches.ts";
+import { extract, ones, replace, type Instance } from "./instance.ts";
 import { block, comment, when, type Helper } from "./members.ts";
 import { satisfaction, statementsOf, violation } from "./outcomes.ts";
 import { load, store } from "./runtime.ts";
@@ -17,26 +17,28 @@ export interface Runner {
   readonly all: readonly Instance[];
 }
 
-/** Forgets whatever instance the key has, and begins one if `flag` is 1. Returns the first cell. */
-export function restart({ instance, variables }: Runner, flag: string): string {
+/** Forgets whatever instance the key has, and begins one if `flag` is 1. Gives the first cell, still to be stored. */
+export function restart({ instance, variables }: Runner, first: string, flag: string): string {
   const { weaving, layout } = instance;
-  const [bit, word] = [weaving.word("flag"), weaving.local("word")];
-  const fresh = (cell: number): string => instance.cleared(cell, load(weaving, instance.address(cell)), bit.name);
-  const used = [...layout.cells.keys()].filter((cell) => instance.hasFieldsIn(cell));
+  const [bit, word] = [weaving.word("flag"), weaving.word("word")];
+  const others = [...layout.cells.keys()].filter((cell) => cell > 0 && instance.hasFieldsIn(cell));
   return weaving.members
     .define({
       name: `${instance.prefix}Restart`,
       section: "steps",
-      comment: `Forgets the key's ${instance.machine.name}, and begins a new one if ${bit.name} is 1.`,
-      parameters: [...instance.parameters, bit],
-      returns: [`uint256 ${word}`],
+      comment: `Forgets the key's ${instance.machine.name}, and begins a new one if ${bit.name} is 1. The caller stores the result.`,
+      parameters: [...instance.parameters, word, bit],
+      returns: ["uint256"],
       body: [
-        `${word} = ${fresh(0)};`,
-        ...used.map((cell) => store(weaving, instance.address(cell), cell === 0 ? word : fresh(cell))),
+        ...others.map((cell) => {
+          const address = instance.address(cell);
+          return store(weaving, address, instance.cleared(cell, load(weaving, address), bit.name));
+        }),
         ...variables.resetUnpacked,
+        `return ${instance.cleared(0, word.name, bit.name)};`,
       ],
     })
-    .call((name) => (name === bit.name ? flag : undefined));
+    .call((name) => (name === bit.name ? flag : name === word.name ? first : undefined));
 }
 
 /** One step of one automaton on one event, as a function. */
@@ -112,49 +114,43 @@ export class Step {
     const accepting = instance.tagged("accept");
     const isFree = [isAbsent, ...(accepting.length > 0 ? [instance.isAnyOf(state, accepting)] : [])].join(" || ");
     const starts = this.#anyHolds(this.#conditions(this.#startRules));
-    const beginning = block([
-      `${word} = ${restart(this.#runner, chosen === undefined ? "1" : `${chosen} ? 1 : 0`)};`,
-      ...(chosen === undefined ? [] : [`if (!${chosen}) return;`]),
-      `${state} = ${instance.stateName(machine.initial)};`,
-    ]);
+    const beginning = [
+      `${word} = ${restart(this.#runner, word, chosen ?? "1")};`,
+      ...(this.#isDirect ? [] : [this.#store(word)]),
+      ...(chosen === undefined ? [] : [`if (${chosen} == 0) return ${this.#isDirect ? this.#store(word) : ";"}`]),
+    ];
+    if (this.#onlyStarts) return [`if (!(${isFree})) ${violation(instance, state, this.#hook.constant)}`, ...beginning];
+    const starting = block([...beginning, `${state} = ${instance.stateName(machine.initial)};`]);
     const note = comment(`No ${machine.name} is running on this key, so this is the start of one.`);
-    if (starts === undefined) return [`${note}if (${isFree}) ${beginning}`];
-    return [`${note}if ((${isFree}) && (${starts})) ${beginning}${ignored ? ` else if (${ignored}) { return; }` : ""}`];
+    if (starts === undefined) return [`${note}if (${isFree}) ${starting}`];
+    return [`${note}if ((${isFree}) && (${starts})) ${starting}${ignored ? ` else if (${ignored}) { return; }` : ""}`];
   }
 
-  #storeState(word: string, state: string, next: string): string {
+  #store(word: string): string {
     const { instance } = this.#runner;
-    const changed = `${word} ^ ((${state} ^ ${next}) << ${instance.layout.state!.offset})`;
-    return store(instance.weaving, instance.address(0), changed);
+    return store(instance.weaving, instance.address(0), word);
   }
 
-  /** The ending that most steps share: object, or store the new state. */
-  #move(word: string, state: string, next: string): string {
-    const { instance } = this.#runner;
-    const { weaving } = instance;
-    const trigger = weaving.word("trigger");
-    const objection = violation(instance, state, trigger.name);
-    const mover = weaving.members.define({
-      name: `${instance.prefix}Move`,
-      section: "steps",
-      parameters: [...instance.parameters, ...[word, state, next].map((name) => ({ type: "uint256", name })), trigger],
-      body: [`if (${next} == ${noTransition(instance)}) ${objection}`, this.#storeState(word, state, next)],
-    });
-    return `${mover.call((name) => (name === trigger.name ? this.#hook.constant : undefined))};`;
-  }
-
-  #end(word: string, state: string, postponed: readonly Fragment[]): string[] {
-    const { instance, variables, all } = this.#runner;
-    const { weaving, layout } = instance;
-    const { constant, rules } = this.#hook;
-    const next = weaving.local("next");
-    const [bad, accepting] = [this.#targets("bad"), this.#targets("accept")];
+  /** Stores the variables and the first cell, where they can have changed. */
+  #save(word: string, moving: readonly string[]): string[] {
+    const { instance, variables } = this.#runner;
     const { inWord, elsewhere } = variables.save(
       this.#rules.flatMap(({ action }) => action ?? []),
       word,
     );
-    const aftermath = [
-      ...elsewhere,
+    const changes = instance.layout.state !== undefined && (this.#moves || inWord.length > 0 || this.#hook.isStart);
+    return [...(changes ? [...moving, ...inWord, this.#store(word)] : []), ...elsewhere];
+  }
+
+  /** What follows the choice of `next`. */
+  #end(word: string, state: string, postponed: readonly Fragment[]): string[] {
+    const { instance, all } = this.#runner;
+    const { weaving, layout } = instance;
+    const { constant } = this.#hook;
+    const next = weaving.local("next");
+    const [bad, accepting] = [this.#targets("bad"), this.#targets("accept")];
+    const taken = [
+      ...this.#save(word, layout.state ? [replace(word, layout.state, state, next)] : []),
       ...postponed.flatMap((action, index) =>
         when(`${weaving.local("taken")} == ${index + 1}`, [statementsOf(weaving, action)]),
       ),
@@ -163,29 +159,30 @@ export class Step {
         ? when(instance.isAnyOf(next, accepting), satisfaction(instance, all, state, constant))
         : []),
     ];
-    const moves = layout.state !== undefined && (this.#moves || inWord.length > 0);
-    const happened = this.#isTransaction ? this.#anyHolds(this.#conditions(rules)) : undefined;
-    if (moves && this.#isTransaction && this.#reverts && !happened)
-      return [...inWord, this.#move(word, state, next), ...aftermath];
-
-    const taken = [...inWord, ...(moves ? [this.#storeState(word, state, next)] : []), ...aftermath];
     if (!this.#isTransaction) return when(`${next} != ${noTransition(instance)}`, taken);
     const objection = block(this.#objection(state));
     return [`if (${next} == ${noTransition(instance)}) ${objection}${taken.length > 0 ? ` else ${block(taken)}` : ""}`];
   }
 
-  /** Whether the step has much use for the first cell. Keeping it for the step costs the unmonitored path 9 gas. */
-  get wantsWord(): boolean {
-    return this.#runner.variables.usesWord(this.#fragments);
+  /** Whether nothing has to happen after the state is stored, so that no record of the transition taken is needed. */
+  get #isDirect(): boolean {
+    const { layout, machine, placement } = this.#runner.instance;
+    const hasAftermath =
+      this.#rules.some(({ action }) => action && placement.use.isOpen(action)) ||
+      this.#targets("bad").length > 0 ||
+      (this.#targets("accept").length > 0 && machine.monitor.satisfaction !== undefined);
+    const isSmall = this.#choices.length <= LONGEST_COMPARISON && this.#rules.length <= LONGEST_CHAIN;
+    return (
+      this.#rules.length > 0 && isSmall && !hasAftermath && (!layout.state || (this.#isTransaction && this.#reverts))
+    );
   }
 
-  /** Pre- and postconditions need no record of which transition was taken. */
-  get #isCheckOnly(): boolean {
-    const { layout, machine, placement } = this.#runner.instance;
-    const isSimple = ({ to, action }: Rule): boolean =>
-      to === machine.initial && !(action && placement.use.isOpen(action));
+  /** Whether a running instance has no transition on the event, so that it is a start or a violation. */
+  get #onlyStarts(): boolean {
+    const { isStart, rules, machine } = this.#hook;
+    const returns = machine.automaton.transitions.some(({ to }) => to.text === machine.initial);
     return (
-      !layout.state && this.#rules.length > 0 && this.#rules.length <= LONGEST_CHAIN && this.#rules.every(isSimple)
+      isStart && this.#isDirect && this.#choices.length === 1 && !returns && rules.every(({ condition }) => !condition)
     );
   }
 
@@ -200,14 +197,18 @@ export class Step {
     const { weaving, layout, machine } = instance;
     const word = weaving.local("word");
     const state = layout.state ? weaving.local("state") : instance.stateName(machine.initial);
-    const branches = new Branches(instance, this.#hook, state);
-    if (this.#isCheckOnly) return branches.checks(this.#choices, this.#objection(state));
-    const choosing = branches.statements(this.#choices, layout.state === undefined);
-    return [
+    const source = this.#onlyStarts ? instance.stateName(machine.initial) : state;
+    const branches = new Branches(instance, this.#hook, source, this.#isDirect ? this.#objection(source) : undefined);
+    const choosing = branches.statements(this.#choices, layout.state === undefined || this.#onlyStarts);
+    const opening = [
       ...(layout.state && !getsWord ? [`uint256 ${word} = ${load(weaving, instance.address(0))};`] : []),
       ...(layout.state ? [`uint256 ${state} = ${extract(word, layout.state)};`] : []),
       ...(layout.state && this.#isTransaction ? this.#begin(word, state, chosen) : []),
       ...variables.load(this.#fragments, word),
+    ];
+    if (this.#isDirect) return [...opening, ...choosing, ...this.#save(word, [])];
+    return [
+      ...opening,
       `uint256 ${weaving.local("next")} = ${noTransition(instance)};`,
       ...(branches.postponed.length > 0 ? [`uint256 ${weaving.local("taken")};`] : []),
       ...choosing,
@@ -226,7 +227,7 @@ export class Step {
       ...own,
       ...(getsWord ? [weaving.word("word")] : []),
       ...values,
-      ...(chosen ? [{ type: "bool", name: chosen }] : []),
+      ...(chosen ? [{ type: "uint256", name: chosen }] : []),
     ];
     const draft = {
       name: prefix + pascal(this.#hook.label),

@@ -3,7 +3,7 @@ import { ruleFragments, type Fragment, type Slot } from "../model.ts";
 import { pascal } from "../names.ts";
 import { WORD_BITS, type Field } from "../place/layout.ts";
 import { fromBits, toBits } from "../words.ts";
-import { extract, insert, ones, type Instance } from "./instance.ts";
+import { extract, replace, type Instance } from "./instance.ts";
 import { block, comment, when } from "./members.ts";
 import { boxed, load, store } from "./runtime.ts";
 
@@ -81,39 +81,24 @@ export class Variables {
     const copying = `${target} = ${fromBits(this.#typeOf(variable), bits, weaving.spell)};`;
     if (!this.#canSpill(variable)) return [copying];
     const copy = this.#copyOf(variable);
-    return [
-      copying,
-      `if (${copy} == ${ones(field)}) ${copy} = ${load(weaving, [instance.overflow, this.#indexOf(variable)])};`,
-    ];
+    const spilt = load(weaving, [instance.overflow, this.#indexOf(variable)]);
+    return [copying, `if (${copy} >> ${field.width - 1} != 0) ${copy} = ${spilt};`];
   }
 
-  #set(variable: Slot, word: string): string {
+  #set(variable: Slot, word: string): string[] {
     const instance = this.#instance;
     const { weaving } = instance;
     const field = this.#fieldOf(variable)!;
-    const value = weaving.word("bits");
-    const isInWord = field.cell === 0;
-    const spill = (): string[] => [
-      `${comment("All ones say that the value is in a slot of its own.")}${store(weaving, [instance.overflow, this.#indexOf(variable)], value.name)}`,
-      `${value.name} = ${ones(field)};`,
+    const copy = this.#copyOf(variable);
+    const bits = toBits(this.#typeOf(variable), copy, weaving.spell);
+    const packing = field.cell === 0 ? replace(word, field, extract(word, field), bits) : instance.write(field, bits);
+    if (!this.#canSpill(variable)) return [packing];
+    const note = comment(`Too large to pack: the top bit says that ${variable.specName} is in a slot of its own.`);
+    const spill = [
+      note + store(weaving, [instance.overflow, this.#indexOf(variable)], copy),
+      `${copy} = 1 << ${field.width - 1};`,
     ];
-    const setter = weaving.members.define({
-      name: `${instance.prefix}${isInWord ? "Pack" : "Set"}${pascal(variable.specName)}`,
-      section: "storage",
-      parameters: [...instance.parameters, { type: "uint256", name: word }, value],
-      returns: isInWord ? ["uint256"] : [],
-      body: [
-        ...(this.#canSpill(variable) ? when(`${value.name} >= ${ones(field)}`, spill()) : []),
-        isInWord ? `return ${insert(word, field, value.name)};` : instance.write(field, value.name),
-      ],
-    });
-    const bits = toBits(this.#typeOf(variable), this.#copyOf(variable), weaving.spell);
-    return `${isInWord ? `${word} = ` : ""}${setter.call((name) => (name === value.name ? bits : undefined))};`;
-  }
-
-  /** Whether the code mentions a variable in the first cell. */
-  usesWord(fragments: readonly Fragment[]): boolean {
-    return this.#packedIn(fragments).some((variable) => this.#fieldOf(variable)!.cell === 0);
+    return [...when(`${copy} >> ${field.width - 1} != 0`, spill), packing];
   }
 
   load(fragments: readonly Fragment[], word: string): string[] {
@@ -135,7 +120,7 @@ export class Variables {
     const { writes } = this.#instance.placement.use.of(actions);
     const written = this.#packedIn(actions).filter((variable) => writes.has(variable));
     const saves = (isInWord: boolean): string[] =>
-      written.filter((one) => (this.#fieldOf(one)!.cell === 0) === isInWord).map((one) => this.#set(one, word));
+      written.filter((one) => (this.#fieldOf(one)!.cell === 0) === isInWord).flatMap((one) => this.#set(one, word));
     return { inWord: saves(true), elsewhere: saves(false) };
   }
 

@@ -7,7 +7,7 @@ import type { Costs } from "./costs.ts";
 import type { Draft } from "./draft.ts";
 import { cellKey, WORD_BITS, type Cell, type Field } from "./layout.ts";
 
-/** The fewest bits for a `uint256`. They hold 1.2 million tokens of 18 decimals. */
+/** The fewest bits for a `uint256`. One marks a spill, and the rest hold 600,000 tokens of 18 decimals. */
 const NARROWEST = 80;
 const WIDEST = 128;
 

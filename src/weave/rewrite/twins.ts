@@ -74,11 +74,10 @@ function planTwin(
   if (isRelayed) observed.isRelayed = true;
   else observed.needsPublic = true;
   const selector = (): string => selectorConstant(weaving, signature, selectorOf(signature));
-  for (const { twinTests } of starts) {
-    twinTests.push(() =>
-      isRelayed ? wasRelayedBy(weaving, selector(), selectorOfEntry(weaving, entry)) : isCallTo(selector()),
-    );
-  }
+  const test = (): string =>
+    isRelayed ? wasRelayedBy(weaving, selector(), selectorOfEntry(weaving, entry)) : isCallTo(selector());
+  for (const { instance, hook } of starts)
+    instance.twinTests.set(hook, [...(instance.twinTests.get(hook) ?? []), test]);
   weaving.later(() => {
     const body = isRelayed
       ? relayedTwin(weaving, selectorOfEntry(weaving, entry))
@@ -112,8 +111,8 @@ export function planTwins(
     const chosen = Map.groupBy(startsChosenBy(weaving, sites, entry, starts), ({ hook }) => suffixOf(hook.machine));
     return [...chosen].map(([suffix, group]) => planTwin(weaving, functions.of(entry), suffix, group));
   });
-  for (const { hook, twinTests } of starts) {
-    if (twinTests.length > 0 || hook.machine.automaton.policy.kind !== "opt-in") continue;
+  for (const { hook, instance } of starts) {
+    if (instance.twinTests.size > 0 || hook.machine.automaton.policy.kind !== "opt-in") continue;
     const message = `no named entry point leads to ${hook.label} as the start of ${hook.machine.name}, so nobody could opt in`;
     weaving.refuse("no-entry-point", message, hook.span, 'use "monitoring always;" or "monitoring when (...);"');
   }

@@ -8,7 +8,7 @@ import type { Weaving } from "../weaving.ts";
 import { aroundAssembly } from "./assembly.ts";
 import type { Sites } from "./sites.ts";
 
-/** How a write bears on a watched place: on that place or a part of it, or on the element that comes or goes. */
+/** How a write bears on a watched place: on that place or a part of it, or on the elements of its array. */
 export type Bearing = "direct" | "element";
 
 /** The storage that a write event watches. */
@@ -62,12 +62,14 @@ export class Watch {
     // No write to what holds a mapping changes its entries.
     if (open.some((depth) => isMapping(this.typeAt(steps.slice(0, depth))))) return undefined;
     if (write.kind === "push" && is(write.node, "FunctionCall") && write.node.arguments.length === 0) return undefined;
-    if ((write.kind === "push" || write.kind === "pop") && open.length === 1) return "element";
+    const isTheArray = open.length === 1 && open[0] === written.steps.length;
+    const canResize = this.typeAt(written.steps).text.endsWith("[]") && !write.inTuple;
+    if (isTheArray && (write.kind === "delete" || canResize)) return "element";
     this.#refuse(
       "whole-array-write",
-      "this changes any number of elements at once",
+      "this replaces the data around the array",
       write.node,
-      "watch the array as a whole",
+      "write the array by itself, or watch it as a whole",
     );
     return undefined;
   }

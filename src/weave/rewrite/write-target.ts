@@ -134,7 +134,7 @@ export class WriteTarget {
     });
   }
 
-  /** Adds what the events need besides. The index of an element that is pushed or popped is the local `last`. */
+  /** Adds what the events need besides. Where a write to an array is taken element by element, the index is `element`. */
   addEvents(operands: Operands, sites: Sites, keys: PointerKeys, isQuiet: boolean, tag: string): void {
     const weaving = this.#weaving;
     const isAmbiguous = distinct(weaving.analysis.locations.of(this.#head)).length > 1;
@@ -142,7 +142,7 @@ export class WriteTarget {
       const { firing } = watch;
       const known = new Map<number, string>();
       const indexAt = (depth: number): string => {
-        if (depth >= origin.steps.length) return this.#indices[depth - origin.steps.length] ?? weaving.local("last");
+        if (depth >= origin.steps.length) return this.#indices[depth - origin.steps.length] ?? weaving.local("element");
         const type = indexing(watch.typeAt(origin.steps.slice(0, depth)))!.index;
         const name =
           known.get(depth) ??
@@ -165,6 +165,10 @@ export class WriteTarget {
       const code = (): SiteCode =>
         firing.at({
           valueOf: (input) => values.get(input)!,
+          // One statement can be two events, of which the first is a start.
+          canStartMeanwhile: firing.hook.machine.hooks.some(
+            (other) => other !== firing.hook && other.isStart && other.trigger.kind === "write",
+          ),
           locals: [],
           condition: condition?.(),
           tag: `${tag}${isFirst ? "" : `x${number}`}`,

@@ -1,14 +1,15 @@
 import { is, unparenthesised, type Assignment, type Expression, type Node, type NodeOf } from "../../solidity/ast.ts";
 import { hasEffects } from "../../solidity/effects.ts";
 import type { Write } from "../../solidity/storage-use.ts";
-import { elementary, indexing, inMemory, isMapping, structMembers, typeOf, type Type } from "../../solidity/types.ts";
+import { elementary, indexing, inMemory, typeOf, type Type } from "../../solidity/types.ts";
 import { around, type Firing } from "../emit/firing.ts";
-import { block, comment } from "../emit/members.ts";
-import { pascal } from "../names.ts";
+import { block } from "../emit/members.ts";
+
 import { wholeWritesOver } from "../place/padding.ts";
 import type { Placement } from "../place/place.ts";
 import type { Weaving } from "../weaving.ts";
-import { Operands, type Replacement } from "./operands.ts";
+import { Operands } from "./operands.ts";
+import { replacementOf } from "./operation.ts";
 import { PointerKeys } from "./pointer-keys.ts";
 import type { Sites } from "./sites.ts";
 import { Watch } from "./watches.ts";
@@ -35,70 +36,6 @@ class WriteRewriter {
   #valueType(value: Expression | undefined, target: Type): Type {
     const given = value && typeOf(this.#weaving.program, value);
     return target.location === undefined ? target : given?.location ? given : inMemory(target);
-  }
-
-  /** Assigns `value`, or deletes, member by member: a whole struct is written as whole slots. */
-  #byMembers(place: string, type: Type, value?: string): string[] {
-    const weaving = this.#weaving;
-    const isName = /^[\w$]+$/.test(place);
-    const pointer = isName ? place : weaving.local("whole");
-    const members = structMembers(type).filter((member) => !isMapping(typeOf(weaving.program, member)));
-    const writes = members.map(({ name }) =>
-      value ? `${pointer}.${name} = ${value}.${name};` : `delete ${pointer}.${name};`,
-    );
-    const note = comment("Member by member, which leaves the monitor's bits in the padding alone.");
-    return [...(isName ? [] : [`${weaving.spell(type)} storage ${pointer} = ${place};`]), note + writes.join("\n")];
-  }
-
-  #replacement(target: WriteTarget, value: string | undefined): Replacement {
-    const weaving = this.#weaving;
-    const { program } = weaving;
-    const { write, place } = target;
-    const { node, kind } = write;
-    const type = typeOf(program, write.target);
-    const spelt = is(node, "FunctionCall")
-      ? `${place}.${kind}(${value ?? ""})`
-      : is(node, "Assignment")
-        ? `${place} ${node.operator} ${value}`
-        : node.prefix
-          ? `${node.operator} ${place}`
-          : `${place}${node.operator}`;
-    const result = weaving.local("outcome");
-    const isIndex = this.indexPushes.has(node);
-    const isUsed =
-      !is(program.parentOf(node), "ExpressionStatement") && !typeOf(program, node).text.startsWith("tuple");
-    const operation = isIndex
-      ? [`${result} = ${place}.length;`, `${spelt};`]
-      : [`${isUsed ? `${result} = ` : ""}${spelt};`];
-    const keepsPadding = this.#overPadding.has(write);
-    const asSpelt = program.enclosing(node, "UncheckedBlock") ? [`unchecked ${block(operation)}`] : operation;
-    const plain = keepsPadding && kind !== "push" ? this.#byMembers(place, type, value) : asSpelt;
-
-    const elementCodes = target.codes("element");
-    const last = weaving.local("last");
-    const findLast = `uint256 ${last} = ${place}.length - 1;`;
-    let observed = plain;
-    if (kind === "push" && keepsPadding && elementCodes.length === 0) {
-      observed = this.#byMembers(`${place}.push()`, indexing(type)!.element, value);
-    } else if (kind === "push" && elementCodes.length > 0) {
-      const element = `${place}[${last}]`;
-      const filling = keepsPadding
-        ? this.#byMembers(element, indexing(type)!.element, value)
-        : [`${element} = ${value};`];
-      observed = [`${place}.push();`, findLast, ...around(filling, elementCodes)];
-    } else if (elementCodes.length > 0) {
-      const note = comment("The element is cleared first, so that the monitors can still read it.");
-      const clearing = around([`${note}delete ${place}[${last}];`], elementCodes);
-      observed = [`if (${place}.length > 0) ${block([findLast, ...clearing])}`, ...plain];
-    }
-    const subject =
-      target.matches[0]?.watch.firing.hook.label.replace("write to", "") ?? type.text.replace(/^.*[ .]/, "");
-    return {
-      name: `_weft${pascal(kind, subject)}`,
-      returns: isIndex ? [`uint256 ${result}`] : isUsed ? [`${weaving.spellTypeOf(node)} ${result}`] : [],
-      body: around(observed, target.codes("direct")),
-      plain,
-    };
   }
 
   single(target: WriteTarget): void {
@@ -128,7 +65,8 @@ class WriteRewriter {
     if (is(node, "FunctionCall")) value = addValue(indexing(type)!.element);
     const later = [...target.operands.slice(1), ...(is(node, "FunctionCall") ? node.arguments : [])];
     target.addEvents(operands, this.#sites, this.#keys, !later.some((one) => hasEffects(program, one)), "");
-    weaving.edit(node, () => operands.call(this.#replacement(target, value)));
+    const manner = { keepsPadding: this.#overPadding.has(target.write), givesIndex: this.indexPushes.has(node) };
+    weaving.edit(node, () => operands.call(replacementOf(weaving, target, value, manner)));
   }
 
   /** The values go to temporaries, and one function assigns those that are for storage. */
