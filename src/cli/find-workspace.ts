@@ -30,8 +30,8 @@ async function hardhatProject(configPath: string, choices: Choices): Promise<Wor
 export async function findWorkspace(options: OptionValues): Promise<Workspace> {
   const path = (name: string): string | undefined => (options[name] ? resolve(options[name] as string) : undefined);
   const choices = { specs: path("specs"), output: path("output"), solc: path("solc"), viaIr: options.viaIr === true };
-  const root =
-    nearestRoot(process.cwd(), [...HARDHAT_CONFIGS, FOUNDRY_CONFIG, DEFAULT_SPEC_DIRECTORY]) ?? process.cwd();
+  const marks = [...HARDHAT_CONFIGS, FOUNDRY_CONFIG, ...(choices.specs === undefined ? [DEFAULT_SPEC_DIRECTORY] : [])];
+  const root = nearestRoot(process.cwd(), marks) ?? process.cwd();
   const isFoundry = existsSync(join(root, FOUNDRY_CONFIG));
   const config = HARDHAT_CONFIGS.find((file) => existsSync(join(root, file)));
   // Many Foundry projects keep a Hardhat configuration on the side, often for Hardhat 2.

@@ -4,7 +4,7 @@ import { ExitStatus, type Command, type OptionValues, type Outcome } from "./com
 const CLEAR_LINE = "\r\x1b[K";
 
 // Written at once rather than by a timer, because the checkers and solc block the event loop.
-function progress(message: string): void {
+export function progress(message: string): void {
   if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE + message.slice(0, process.stderr.columns - 1));
 }
 

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { HardhatPluginError } from "hardhat/plugins";
 import type { HookContext } from "hardhat/types/hooks";
 import type { BuildOptions } from "hardhat/types/solidity";
+import { progress } from "../commands/run-command.ts";
 import { InputError, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import { staleOutput } from "../project/command.ts";
 import { instrument, type Instrumented } from "../project/instrument.ts";
@@ -16,7 +17,7 @@ async function rendered(diagnostics: readonly Diagnostic[]): Promise<string> {
 async function upToDate(context: HookContext, profile: string): Promise<Instrumented> {
   try {
     const check = profile !== "default";
-    const result = await instrument(hardhatWorkspace(context), { check });
+    const result = await instrument(hardhatWorkspace(context), { check, progress }).finally(() => progress(""));
     if (!check || result.stale.size === 0) return result;
     throw new InputError(staleOutput(result, "run npx hardhat instrument, and review what it writes"));
   } catch (cause) {

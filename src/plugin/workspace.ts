@@ -26,7 +26,7 @@ async function jobOf(
 /** Runs the compiler that Hardhat would fetch for the file, on other input. */
 function hardhatCompiler(context: HookContext, file: SolidityFile, buildProfile: string): Compiler["compile"] {
   let original: Promise<CompilationJob> | undefined;
-  return async (input) => {
+  const run: Compiler["compile"] = async (input) => {
     const job = await (original ??= jobOf(context, file, buildProfile));
     const { dependencyGraph, solcConfig, solcLongVersion } = job;
     const altered: CompilationJob = {
@@ -39,6 +39,10 @@ function hardhatCompiler(context: HookContext, file: SolidityFile, buildProfile:
     const { output } = await context.solidity.runCompilationJob(altered, { buildProfile, quiet: true });
     return output as unknown as CompilerOutput;
   };
+  return (input) =>
+    run(input).catch((cause: Error) => {
+      throw cause.name === "HardhatError" ? new InputError(error("solc", cause.message)) : cause;
+    });
 }
 
 function profileOf(context: HookContext, name: string, file: SolidityFile, wovenPath = ""): Profile {

@@ -19,7 +19,7 @@ export interface Target {
   readonly monitors: readonly Monitor[];
   readonly file: SoliditySource;
   readonly compilation: Compilation;
-  /** What shows in the blocks without the contract. An error here rules out weaving it. */
+  /** What is wrong with the blocks, as far as it shows without the contract. */
   readonly faults: readonly Diagnostic[];
 }
 
@@ -67,7 +67,8 @@ export class ContractFinder {
       );
     }
     const near = suggest(name, declaredIn([...this.#sources, ...((await this.#dependencies) ?? [])]));
-    const hint = `${near === undefined ? "" : `${near} `}(for one in a package, write monitor ${name} from "package/File.sol")`;
+    const inPackage = `for one in a package, write monitor ${name} from "package/File.sol"`;
+    const hint = near === undefined ? inPackage : `${near} (${inPackage})`;
     throw new InputError(
       error("unknown-contract", `the project declares and imports no contract ${name}`, where, hint),
     );

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { hasErrors, summarise, type Diagnostic } from "../diagnostics/diagnostic.ts";
+import { summarise, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { Source } from "../diagnostics/source.ts";
 import { compile, type Compiler } from "../solidity/compiler.ts";
 import type { Artifact } from "../weave/weave.ts";

@@ -46,7 +46,7 @@ function conflict(file: string, isRecorded: boolean, verb: string): Diagnostic {
 }
 
 function removeEmptyFolders(directory: string, top: string): void {
-  if (directory === top || fs.readdirSync(directory).length > 0) return;
+  if (directory === top || !fs.existsSync(directory) || fs.readdirSync(directory).length > 0) return;
   fs.rmdirSync(directory);
   removeEmptyFolders(dirname(directory), top);
 }
@@ -68,13 +68,12 @@ function replace(
   stage("manifest", manifest);
   fs.renameSync(join(staging, "manifest"), join(staging, MANIFEST_FILE));
 
+  // First, because where the file system ignores case, an old name and a new one can be the same file.
+  for (const path of removed) fs.rmSync(resolve(root, path));
   for (const [index, { path }] of files.entries()) fs.renameSync(join(staging, `${index}`), resolve(root, path));
-  for (const path of removed) {
-    fs.rmSync(resolve(root, path));
-    removeEmptyFolders(dirname(resolve(root, path)), output);
-  }
   fs.renameSync(join(staging, MANIFEST_FILE), join(output, MANIFEST_FILE));
   fs.rmSync(staging, { recursive: true });
+  for (const path of removed) removeEmptyFolders(dirname(resolve(root, path)), output);
 }
 
 async function writeLocked(

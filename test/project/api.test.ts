@@ -145,7 +145,7 @@ describe("finding a contract", () => {
       },
       "b.dea:1 ambiguous-contract",
     ],
-  ]) {
+  ] as const) {
     it(`refuses ${what}`, async () => {
       expect((await errorsOf(input)).map(placed)).to.deep.equal([expected]);
     });

@@ -125,6 +125,8 @@ describe("a Hardhat project", () => {
     const folder = project({ ...DOOR, "solc.cjs": `module.exports = require(${JSON.stringify(SOLC.path)});` });
     const { woven } = await weaveIn(folder, { solidity: oneProfile({ ...SOLC, path: folder.path("solc.cjs") }) });
     expect(woven).to.deep.equal(["MonitoredDoor"]);
+    const absent = { solidity: oneProfile({ ...SOLC, path: folder.path("absent") }) };
+    expect((await refusal(weaveIn(folder, absent, { force: true }))).map(placed)).to.deep.equal(["solc"]);
   });
 
   it("takes its folders from the configuration, and checks them", async () => {

@@ -55,9 +55,9 @@ export class Folder {
     this.write(files);
   }
 
-  static removeAll() {
+  static removeAll = () => {
     for (const root of Folder.made.splice(0)) fs.rmSync(root, { recursive: true });
-  }
+  };
 
   path(file) {
     return join(this.root, file);
