@@ -1,3 +1,5 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { expect } from "chai";
 import { createHardhatRuntimeEnvironment } from "hardhat/hre";
 import { buildCase, ROOT } from "../../benchmarks/build.ts";
@@ -28,6 +30,16 @@ describe("the benchmark", () => {
     expect(totalOf(calls).get("SLOAD, cold")).to.deep.equal({ count: 2, gas: 4200 });
     // This row takes what the opcodes leave unexplained, and the scenario clears no slot.
     expect(totalOf(calls).get("refunds").gas).to.equal(0);
+  });
+
+  it("prints one case with its profile, and leaves the docs alone", () => {
+    const docs = readFileSync(`${ROOT}docs/gas.md`, "utf8");
+    const filter = "HashLock --pipeline legacy --placement own --profile unmonitored".split(" ");
+    const options = { cwd: ROOT, encoding: "utf8", stdio: "pipe" };
+    const printed = execFileSync(process.execPath, ["--import=tsx/esm", "benchmarks/run.ts", ...filter], options);
+    expect(printed).to.match(/SLOAD, cold.* \+4,200 /);
+    expect(printed).to.include(report.codeSize.woven.value.toLocaleString("en-US"));
+    expect(readFileSync(`${ROOT}docs/gas.md`, "utf8")).to.equal(docs);
   });
 
   it("would call a cold read a miss where there is padding", () => {

@@ -15,21 +15,22 @@ import { root } from "../support/run-weft.ts";
 import { ScratchProject } from "../support/scratch-project.ts";
 
 describe("gas-overhead", () => {
-  const project = new ScratchProject("test/fixtures/gas");
-  let printed, saved, config, scenarioCount;
+  let project, printed, saved, config, scenarioCount;
 
   before(async () => {
+    project = new ScratchProject("test/fixtures/gas");
     printed = await project.hardhat("gas-overhead");
     expect(printed.status, printed.output).to.equal(0);
     saved = JSON.parse(project.read("reports/gas-overhead.json"));
     config = await importUserConfig(project.path("hardhat.config.ts"));
     scenarioCount = 0;
   });
+  after(() => ScratchProject.removeAll());
 
   async function measureFile(file, options = {}, networkConfig = null) {
     const networks = networkConfig ? { other: networkConfig } : {};
     const globals = networkConfig ? { network: "other" } : {};
-    const hre = await createHardhatRuntimeEnvironment({ ...config, networks }, globals, project.folder);
+    const hre = await createHardhatRuntimeEnvironment({ ...config, networks }, globals, project.root);
     const invocation = {
       operands: [project.path(file)],
       options: { reports: project.path("out"), ...options },
@@ -44,7 +45,9 @@ describe("gas-overhead", () => {
   /** Runs the Shop scenario in this process, with `changes` written over its members from line 3 on. */
   function play(changes = "", options = {}, networkConfig = null) {
     const file = `variants/${scenarioCount++}/Shop.ts`;
-    project.write(file, `import shop from "../../scenarios/Shop.ts";\nexport default { ...shop,\n${changes}\n};\n`);
+    project.write({
+      [file]: `import shop from "../../scenarios/Shop.ts";\nexport default { ...shop,\n${changes}\n};\n`,
+    });
     return measureFile(file, options, networkConfig);
   }
 
@@ -81,7 +84,7 @@ describe("gas-overhead", () => {
 
     before(async () => {
       const command = [project.path("node_modules/.bin/hardhat"), "node", "--hostname", "127.0.0.1", "--port", "0"];
-      node = spawn(process.execPath, command, { cwd: project.folder, stdio: ["ignore", "pipe", "inherit"] });
+      node = spawn(process.execPath, command, { cwd: project.root, stdio: ["ignore", "pipe", "inherit"] });
       url = await new Promise((resolve, reject) => {
         node.on("exit", reject);
         node.stdout.on("data", (text) => /http:\/\/127\.0\.0\.1:\d+/.exec(text)?.forEach(resolve));
@@ -196,7 +199,7 @@ describe("gas-overhead", () => {
     it("exits with 1 when an overhead has outgrown the saved report, unless that is tolerated", async () => {
       const cheaper = structuredClone(saved);
       cheaper.scenarios[0].rounds[1].total.monitored.extra -= 1;
-      project.write("base line.json", `\uFEFF${JSON.stringify(cheaper, undefined, 2).replaceAll("\n", "\r\n")}`);
+      project.write({ "base line.json": `\uFEFF${JSON.stringify(cheaper, undefined, 2).replaceAll("\n", "\r\n")}` });
       const baseline = project.path("base line.json");
       expectFinding(
         await play("", { baseline }),
@@ -249,7 +252,7 @@ describe("gas-overhead", () => {
 
     it("runs the one in the docs", async () => {
       const [, shown] = /```ts\n([^]*?)```/.exec(readFileSync(`${root}docs/gas.md`, "utf8"));
-      project.write("docs/Shop.ts", shown.replace("hardhat-weft/scenario", "../src/plugin/gas-scenario.ts"));
+      project.write({ "docs/Shop.ts": shown.replace("hardhat-weft/scenario", "../src/plugin/gas-scenario.ts") });
       const { status, json } = await measureFile("docs/Shop.ts");
       expect([status, json.budget.length]).to.deep.equal([0, 3]);
     });
@@ -271,7 +274,7 @@ describe("gas-overhead", () => {
   describe("diagram", () => {
     it("draws the spec as it is now, and leaves the woven output alone", async () => {
       const woven = project.read("contracts/monitored/MonitoredShop.sol");
-      project.write("monitors/Shop.dea", project.read("monitors/Shop.dea").replaceAll("Paid", "Settled"));
+      project.write({ "monitors/Shop.dea": project.read("monitors/Shop.dea").replaceAll("Paid", "Settled") });
       const { status, output } = await project.hardhat("diagram Shop");
       expect(status, output).to.equal(0);
       for (const extension of ["svg", "dot", "mmd"]) {

@@ -11,19 +11,21 @@ const executablePath = process.env.PATH.split(delimiter)
   .find(existsSync);
 
 describe("the gas report of the example project", () => {
-  const project = new ScratchProject(".", [
-    "hardhat.config.ts",
-    ...["Exchange", "IERC20", "Timelock", "Token"].map((name) => `contracts/${name}.sol`),
-    ...["Exchange", "TimelockController"].flatMap((name) => [`monitors/${name}.dea`, `scenarios/${name}.ts`]),
-    "scenarios/_parties.ts",
-  ]);
-  let report;
+  let project, report;
 
   before(async () => {
+    project = new ScratchProject(".", [
+      "hardhat.config.ts",
+      ...["Exchange", "IERC20", "Timelock", "Token"].map((name) => `contracts/${name}.sol`),
+      ...["Exchange", "TimelockController"].flatMap((name) => [`monitors/${name}.dea`, `scenarios/${name}.ts`]),
+      "scenarios/_parties.ts",
+      "contracts/monitored",
+    ]);
     const { status, stdout, output } = await project.hardhat("gas-overhead --json --no-typechain");
     expect(status, output).to.equal(0);
     report = JSON.parse(stdout);
   });
+  after(() => ScratchProject.removeAll());
 
   it("gives the original exchange the figures that were recorded beside the other tools'", () => {
     const [{ rounds, codeSize }] = report.scenarios;
@@ -88,7 +90,7 @@ describe("the gas report of the example project", () => {
       const odd = structuredClone(report);
       const [scenario] = odd.scenarios;
       scenario.name = scenario.automata[0].transitions[0].guard = scenario.automata[0].events[0].label = text;
-      project.write("odd.html", await htmlReport(odd));
+      project.write({ "odd.html": await htmlReport(odd) });
       const page = await open("odd.html", 1280);
       expect(await page.locator(".stray").count()).to.equal(0);
       for (const place of ["h2", "td", "svg text"]) {
