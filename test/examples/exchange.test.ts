@@ -3,16 +3,23 @@ import { root } from "../support/run-weft.ts";
 import { ScratchProject } from "../support/scratch-project.ts";
 
 describe("the example project", () => {
-  const project = new ScratchProject(".", [
-    "hardhat.config.ts",
-    "ignition/modules",
-    ...["deploy", "demo"].map((name) => `scripts/${name}.ts`),
-    ...["Exchange", "demo/FlawedExchange"].flatMap((name) => [`contracts/${name}.sol`, `monitors/${name}.dea`]),
-    ...["Token", "IERC20"].map((name) => `contracts/${name}.sol`),
-  ]);
+  let project;
+  before(() => {
+    project = new ScratchProject(".", [
+      "hardhat.config.ts",
+      "ignition/modules",
+      ...["deploy", "demo"].map((name) => `scripts/${name}.ts`),
+      ...["Exchange", "demo/FlawedExchange"].flatMap((name) => [`contracts/${name}.sol`, `monitors/${name}.dea`]),
+      ...["Token", "IERC20"].map((name) => `contracts/${name}.sol`),
+    ]);
+  });
+  after(() => ScratchProject.removeAll());
 
+  before(() => printedBy("instrument"));
+
+  /** Ignition builds for production, so with that profile one build serves all. */
   async function printedBy(line) {
-    const { status, output } = await project.hardhat(line);
+    const { status, output } = await project.hardhat(`${line} --build-profile production`);
     expect(status, output).to.equal(0);
     return output;
   }
@@ -32,25 +39,29 @@ describe("the example project", () => {
   });
 
   it("has typed bindings with the added entry points, against which its scripts check", async () => {
-    project.write(
-      "typed.ts",
-      `import type { MonitoredExchange } from "./types/ethers-contracts/index.js";
+    project.write({
+      "typed.ts": `import type { MonitoredExchange } from "./types/ethers-contracts/index.js";
       export async function open(exchange: MonitoredExchange, party: string): Promise<boolean> {
         // @ts-expect-error
         await exchange.proposeExchangeMonitored(party);
         await exchange.proposeExchangeMonitored(party, party, 9n, party, 5n);
         return exchange.isSwapMonitored(1n);
       }`,
-    );
-    const compilerOptions = { noEmit: true, allowImportingTsExtensions: true, erasableSyntaxOnly: false, rootDir: "/" };
-    project.write(
-      "tsconfig.json",
-      JSON.stringify({
+    });
+    const compilerOptions = {
+      noEmit: true,
+      allowImportingTsExtensions: true,
+      erasableSyntaxOnly: false,
+      declaration: false,
+      rootDir: "/",
+    };
+    project.write({
+      "tsconfig.json": JSON.stringify({
         extends: `${root}tsconfig.json`,
         compilerOptions,
         include: ["*.ts", "scripts", "ignition", "types", "src/**/*.d.ts"],
       }),
-    );
+    });
     const { status, output } = await project.run(["tsc"]);
     expect(status, output).to.equal(0);
   });

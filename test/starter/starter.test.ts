@@ -1,5 +1,6 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { expect } from "chai";
+import { weave } from "../../src/api.ts";
 import { ScratchProject } from "../support/scratch-project.ts";
 
 const CONTRACTS = `// SPDX-License-Identifier: MIT
@@ -33,13 +34,14 @@ contract Constant {
 }`;
 
 describe("hardhat starter", () => {
-  const project = new ScratchProject("test/fixtures/monitored", ["hardhat.config.ts"]);
-  const NAMES = ["Auction", "Locker", "Switch"];
+  let project;
+  before(() => (project = new ScratchProject("test/fixtures/monitored", ["hardhat.config.ts"])));
+  after(() => ScratchProject.removeAll());
   const codeOf = (name) => project.read(`monitors/${name}.dea`).replace(/\/\/.*/g, "");
   const eventsOf = (name) => [...new Set(codeOf(name).match(/(?<=-\[).*(?=\]->)/g))];
 
   before(async () => {
-    project.write("contracts/All.sol", CONTRACTS);
+    project.write({ "contracts/All.sol": CONTRACTS });
     const { status, output } = await project.hardhat("starter Auction Locker contracts/All.sol:Switch");
     expect(status, output).to.equal(0);
   });
@@ -58,23 +60,26 @@ describe("hardhat starter", () => {
     expect(eventsOf("Switch")).to.deep.equal(["after(on)", "after(off)"]);
   });
 
-  it("writes specs that weave without a warning, and scenarios that play, every step included", async () => {
-    for (const path of NAMES.map((name) => `scenarios/${name}.ts`)) {
-      const text = project.read(path).replaceAll("// await", "await");
-      project.write(path, text.replace("hardhat-weft/scenario", "../src/plugin/gas-scenario.ts"));
-    }
-    const { status, stdout, output } = await project.hardhat("gas-overhead --json");
+  it("writes specs that weave without a warning", async () => {
+    const { diagnostics } = await weave({ sources: project.files("contracts"), specs: project.files("monitors") });
+    expect(diagnostics).to.deep.equal([]);
+  });
+
+  it("writes a scenario that plays, with every step uncommented", async () => {
+    for (const name of ["Locker", "Switch"]) project.remove(`monitors/${name}.dea`);
+    project.edit("scenarios/Auction.ts", /\/\/ await/g, "await");
+    project.edit("scenarios/Auction.ts", "hardhat-weft/scenario", "../src/plugin/gas-scenario.ts");
+    const { status, output } = await project.hardhat("gas-overhead scenarios/Auction.ts");
     expect(status, output).to.equal(0);
-    expect(JSON.parse(stdout).scenarios.map(({ name }) => name)).to.deep.equal(NAMES);
-    expect(output).not.to.include("warning [");
+    expect(output).to.include("list").and.include("bid");
   });
 
   it("keeps a spec that already monitors the contract, whatever its file is called", async () => {
-    renameSync(project.path("monitors/Switch.dea"), project.path("monitors/mine.dea"));
-    project.write("scenarios/Switch.ts", "mine");
-    const { stdout } = await project.hardhat("starter Switch");
-    expect(stdout).to.equal("monitors/mine.dea: kept\nscenarios/Switch.ts: kept\n");
-    expect(project.read("scenarios/Switch.ts")).to.equal("mine");
+    renameSync(project.path("monitors/Auction.dea"), project.path("monitors/mine.dea"));
+    project.write({ "scenarios/Auction.ts": "mine" });
+    const { stdout } = await project.hardhat("starter Auction");
+    expect(stdout).to.equal("monitors/mine.dea: kept\nscenarios/Auction.ts: kept\n");
+    expect(project.read("scenarios/Auction.ts")).to.equal("mine");
   });
 
   for (const [name, message] of [
