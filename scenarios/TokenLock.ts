@@ -18,4 +18,6 @@ export default defineScenario({
     const swap = await locks.as(alice).lock(bob.address, token.address, units(9), sha256(secret), now() + TWO_DAYS);
     await locks.as(bob).claim(swap, secret);
   },
+
+  budget: { unmonitored: { percent: 0.2 }, monitored: { percent: 0.6 } },
 });
