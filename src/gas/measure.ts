@@ -8,7 +8,15 @@ import { Follower } from "./follow.ts";
 import type { LoadedScenario } from "./loaded-scenario.ts";
 import { record } from "./record.ts";
 import { difference, entryPointOf, isOnSubject, wovenAction, type Subject } from "./replay.ts";
-import { MODES, overhead, type Gas, type Mode, type RoundReport, type ScenarioReport } from "./report.ts";
+import {
+  MODES,
+  MOST_FOLLOWED_CALLS,
+  overhead,
+  type Gas,
+  type Mode,
+  type RoundReport,
+  type ScenarioReport,
+} from "./report.ts";
 import type { Step } from "./step.ts";
 
 /** The compiled project. */
@@ -51,8 +59,8 @@ async function replay(chain: Chain, steps: readonly Step[], subject: Subject, mo
   const decoder = new Decoder([subject.woven, ...steps.flatMap(({ artifact }) => artifact ?? [])], {
     [subject.original.contractName]: subject.description,
   });
-  const firstCalls = counted(steps, "first");
-  const known = (["first", "setup"] as const).flatMap((wanted) => steps.filter(({ phase }) => phase === wanted));
+  const firstCalls = counted(steps, "first").slice(0, MOST_FOLLOWED_CALLS);
+  const known = [...firstCalls, ...steps.filter(({ phase, action }) => phase === "setup" || action.kind === "read")];
   // Only a `when` policy can monitor what the unmonitored run starts.
   const followers = subject.description.automata
     .filter(({ policy }) => mode === "monitored" || policy === "when")

@@ -5,6 +5,9 @@ import type { Round } from "./step.ts";
 
 export const REPORT_FORMAT = 1;
 
+/** How far into a transaction its path is traced. Each call costs a view call for every candidate key. */
+export const MOST_FOLLOWED_CALLS = 50;
+
 /** The two ways to run the woven contract. */
 export const MODES = ["unmonitored", "monitored"] as const;
 export type Mode = (typeof MODES)[number];

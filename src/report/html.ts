@@ -1,5 +1,5 @@
 import { hasErrors, summarise } from "../diagnostics/diagnostic.ts";
-import { MODES, worseTotal } from "../gas/report.ts";
+import { MODES, MOST_FOLLOWED_CALLS, worseTotal } from "../gas/report.ts";
 import type { AutomatonReport, GasReport, RoundReport, ScenarioReport } from "../gas/report.ts";
 import { automatonDot } from "../pictures/dot.ts";
 import { drawingOf } from "../pictures/drawing.ts";
@@ -40,7 +40,7 @@ function summary({ scenarios, budget }: GasReport): Markup {
 ${barChart("Overhead on the whole transaction", rows, MODES, "percent")}
 ${table(summaryTable(scenarios), "overview")}
 <p class="note">${SUMMARY_NOTE}</p>
-${budget.length > 0 && table(budgetTable(budget))}
+${budget.length > 0 && markup`<details><summary>The budget, limit by limit</summary>${table(budgetTable(budget))}</details>`}
 </section>`;
 }
 
@@ -59,7 +59,7 @@ function inline(svg: string): Markup {
   return new Markup(svg.slice(svg.indexOf("<svg")).replace(/ id="[^"]*"/g, ""));
 }
 
-async function automaton(report: AutomatonReport): Promise<Markup> {
+async function automaton(report: AutomatonReport, callCount: number): Promise<Markup> {
   const { name, place, policy, events, transitions, moves } = report;
   const drawing = drawingOf(report, { brief: true, moves });
   const svg = drawing.isDrawable ? await renderSvg(automatonDot(drawing)) : undefined;
@@ -77,7 +77,7 @@ async function automaton(report: AutomatonReport): Promise<Markup> {
   return markup`<h3>Automaton ${name}</h3>
 <dl><dt>Spec</dt><dd>${place}</dd><dt>Monitoring</dt><dd>${policy}</dd></dl>
 <figure class="automaton">
-<figcaption>${caption}</figcaption>
+<figcaption>${caption}${callCount > MOST_FOLLOWED_CALLS && ` Only the first ${MOST_FOLLOWED_CALLS} calls were traced.`}</figcaption>
 ${svg === undefined ? markup`<p>It is too large to draw.</p>` : inline(svg)}
 </figure>
 <details><summary>Transitions, with their guards and actions</summary>
@@ -90,7 +90,7 @@ async function scenario(report: ScenarioReport, index: number): Promise<Markup> 
   return markup`<section class="scenario" id="scenario-${index + 1}"><h2>${report.name}</h2>
 <dl>${factsOf(report).map(([term, text]) => markup`<dt>${term}</dt><dd>${text}</dd>`)}</dl>
 ${report.rounds.map(round)}
-${await Promise.all(report.automata.map(automaton))}
+${await Promise.all(report.automata.map((one) => automaton(one, report.rounds[0]!.calls.length)))}
 <details><summary>Where the monitor keeps its state</summary><pre>${report.placement.join("\n")}</pre></details>
 <h3>Deployment</h3>
 ${table({ ...deployment, head: deployment.head.with(0, "Cost") })}
