@@ -14,6 +14,7 @@ const cell = z.object({
 });
 const automatonLayout = z.object({
   keys: z.array(z.string()),
+  isOptional: z.boolean().optional(),
   states: z.record(count),
   cells: z.array(cell),
   state: field.optional(),
@@ -43,7 +44,14 @@ export const manifestSchema = z
       }),
     ),
     layouts: z.record(
-      z.object({ upgradeable: z.boolean(), automata: z.record(automatonLayout), declarations: z.record(z.string()) }),
+      z.object({
+        upgradeable: z.boolean(),
+        automata: z.record(automatonLayout),
+        declarations: z.record(z.string()),
+        dropped: z.array(z.string()).optional(),
+        hasInitialiser: z.boolean().optional(),
+        startsDisabled: z.boolean().optional(),
+      }),
     ),
   })
   .refine(({ contracts, layouts }) => Object.keys(contracts).every((name) => name in layouts), {

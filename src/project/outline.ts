@@ -8,7 +8,7 @@ export interface Declaration {
 }
 
 export interface Creation {
-  /** The name after `new`. */
+  /** The name after `new`, or in `type(...).creationCode`. */
   readonly created: Name;
   /** The contract or library that it stands in, unless that is a free function. */
   readonly creator?: string;
@@ -59,6 +59,8 @@ function scan(source: Source): Outline {
     const next = tokens[index + 1]!;
     depth += Number(text === "{") - Number(text === "}");
     if (text === "new") outline.creations.push({ created: nameOf(lastOfPath(tokens, index + 1) ?? next), creator });
+    if (text === "creationCode" && tokens[index - 2]?.text === ")")
+      outline.creations.push({ created: nameOf(tokens[index - 3]!), creator });
     if (depth > 0) continue;
     if (text === "}") {
       creator = undefined;

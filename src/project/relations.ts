@@ -23,7 +23,10 @@ function lineageOf({ name, compilation }: Target): Set<string> {
 
 function creationsIn(files: Iterable<Source>, targets: readonly Target[]): (Creation & { target: Target })[] {
   return [...files]
-    .filter((file) => mentions(file, "new") && targets.some(({ name }) => mentions(file, name)))
+    .filter(
+      (file) =>
+        (mentions(file, "new") || mentions(file, "creationCode")) && targets.some(({ name }) => mentions(file, name)),
+    )
     .flatMap((file) =>
       outlineOf(file).creations.flatMap((creation) => {
         const target = targets.find(({ name }) => name === unaliased(file, creation.created.text));

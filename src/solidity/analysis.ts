@@ -67,8 +67,8 @@ export class Analysis {
     if (is(call, "FunctionCall") && call.kind === "functionCall" && callKind(call) !== "internal") return false;
     if (is(call, "FunctionCall", "ModifierInvocation") && call.kind !== "structConstructorCall") {
       return this.graph.targetsOf(call).some((target) => {
-        const parameter = target.parameters.parameters[this.graph.argumentsOf(call, target).indexOf(use)]!;
-        return this.mayBeMutated(parameter, seen);
+        const parameter = target.parameters.parameters[this.graph.argumentsOf(call, target).indexOf(use)];
+        return parameter !== undefined && this.mayBeMutated(parameter, seen);
       });
     }
     // Copying into storage makes no alias. Anything else might.

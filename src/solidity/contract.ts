@@ -97,13 +97,13 @@ export class Contract {
     return identifiers.find(([, selector]) => selector === definition.functionSelector)?.[0] ?? nameOf(definition);
   }
 
-  /** The bases that an override in this contract has to list, as solc's override checker finds them. */
-  overriddenBy(definition: FunctionDefinition): ContractDefinition[] {
+  /** The bases that an override in this contract has to list. Before 0.8.12, solc looks no further than the first in each. */
+  overriddenBy(definition: FunctionDefinition, seesAll: boolean): ContractDefinition[] {
     const owners = this.chainOf(definition).map((member) => this.ownerOf(member));
     const nearest = (contract: ContractDefinition): ContractDefinition[] =>
       contract.baseContracts.flatMap(({ baseName }) => {
         const base = this.program.declarationOf(baseName) as ContractDefinition;
-        return owners.includes(base) ? [base] : nearest(base).slice(0, 1);
+        return owners.includes(base) ? [base] : nearest(base).slice(0, seesAll ? undefined : 1);
       });
     return [...new Set(nearest(this.definition))];
   }

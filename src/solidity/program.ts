@@ -78,6 +78,17 @@ export class Program {
     return this.enclosing(identifier, "InlineAssembly")!.externalReferences.find(({ src }) => src === identifier.src);
   }
 
+  /** The internal functions of that name in libraries of that name. */
+  libraryFunctions(library: string, name: string): NodeOf<"FunctionDefinition">[] {
+    return [...this.units.values()]
+      .flatMap(({ ast }): Node[] => ast.nodes)
+      .flatMap((node): Node[] =>
+        is(node, "ContractDefinition") && node.contractKind === "library" && node.name === library ? node.nodes : [],
+      )
+      .filter((member) => is(member, "FunctionDefinition"))
+      .filter((definition) => definition.name === name && definition.visibility === "internal");
+  }
+
   /** Outside inline assembly. */
   referencesTo(declaration: { readonly id: number }): readonly Node[] {
     return this.#references.get(declaration.id) ?? [];

@@ -42,6 +42,8 @@ export interface WriteEvent extends EventBase {
   readonly name: Name;
   /** The name is a function that returns a storage struct, as ERC-7201 accessors do. */
   readonly isAccessor: boolean;
+  /** The library that holds the accessor, if one does. */
+  readonly library?: Name;
   readonly steps: readonly PathStep[];
   readonly condition?: Code;
 }

@@ -64,6 +64,9 @@ function parseEvent(cursor: Cursor): Event {
     const kind = ether[2] as "transfer" | "selfdestruct";
     return { kind, phase: ether[1] as Phase, parameters: optionalBinders(), ...ending() };
   }
+  const isInLibrary = cursor.peek(2)?.text === "(" && cursor.accept(".");
+  const library = isInLibrary ? word : undefined;
+  const name = isInLibrary ? cursor.name("a function name") : word;
   const isAccessor = cursor.accept("()");
   const steps = parseSteps(cursor);
   let condition: Code | undefined;
@@ -75,7 +78,7 @@ function parseEvent(cursor: Cursor): Event {
     cursor.position = first;
     cursor.expected("an event", "write before(f), after(f) or x@(condition)");
   }
-  return { kind: "write", name: word, isAccessor, steps, condition, ...ending() };
+  return { kind: "write", name, isAccessor, library, steps, condition, ...ending() };
 }
 
 export function parseTransition(cursor: Cursor): Transition {

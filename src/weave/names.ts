@@ -1,7 +1,10 @@
 /** Globals and special names that a generated local must not hide. */
 export const BUILT_INS = (
   "abi addmod assert blobhash block blockhash ecrecover erc7201 gasleft keccak256 msg mulmod now require revert " +
-  "ripemd160 selfdestruct sha256 sha3 suicide super this tx type at error layout leave transient _"
+  "ripemd160 selfdestruct sha256 sha3 suicide super this tx type at error layout leave transient _ " +
+  // Keys are used in assembly too, where opcodes are names.
+  "balance basefee blobbasefee byte call caller callvalue chainid coinbase create difficulty exp gas gaslimit gasprice " +
+  "mod number origin pop prevrandao selfbalance stop timestamp add sub mul div and or xor not eq lt gt"
 ).split(" ");
 
 /** Hands out names that clash with nothing in scope. */

@@ -26,7 +26,6 @@ export function planWeaving(weaving: Weaving, placements: readonly Placement[]):
     planRecordReuse(instance);
   }
   planDeclarations(weaving);
-  planInitialisation(weaving);
 
   const sites = new Sites(weaving);
   const functions = observedFunctions(weaving, sites, firings);
@@ -35,6 +34,7 @@ export function planWeaving(weaving: Weaving, placements: readonly Placement[]):
   planGate(weaving, sites, functions);
   const entryPoints = tracer ? [] : planTwins(weaving, sites, firings, functions);
   planCalls(weaving, sites, functions);
+  planInitialisation(weaving, sites.holders);
   checkStipend(weaving, sites);
 
   if (tracer) weaving.members.add("storage", tracer.members);

@@ -161,9 +161,14 @@ export class TypedSpec {
 
   /** The declaration that a write event starts from: a state variable, or an accessor's result. */
   rootOf({ root, isAccessor }: Trigger & { kind: "write" }): VariableDeclaration {
-    const { contract } = this.analysis;
-    if (isAccessor)
-      return this.functionOf({ kind: "call", phase: "after", signature: `${root}()` }).returnParameters.parameters[0]!;
+    const { contract, program } = this.analysis;
+    if (isAccessor) {
+      const [library, name] = root.split(".") as [string, string?];
+      const [accessor] = name
+        ? program.libraryFunctions(library, name)
+        : [this.functionOf({ kind: "call", phase: "after", signature: `${root}()` })];
+      return accessor!.returnParameters.parameters[0]!;
+    }
     const isVisible = (variable: VariableDeclaration): boolean =>
       variable.visibility !== "private" || contract.ownerOf(variable) === contract.definition;
     return contract.members.filter(isStored).find((variable) => variable.name === root && isVisible(variable))!;

@@ -104,7 +104,9 @@ export class VariableUse {
   /** The states in which a variable's value can still be read. */
   #liveStates(variable: Slot): Set<string> {
     const machine = this.#machine;
-    if (this.of(machine.parties).reads.has(variable)) return new Set(machine.stateConstants.keys());
+    // The condition of a write says in every state whether the write is an event.
+    const readAnywhere = [...machine.parties, ...this.#rules.flatMap(({ condition }) => condition ?? [])];
+    if (this.of(readAnywhere).reads.has(variable)) return new Set(machine.stateConstants.keys());
     const uses = this.#rules.map((rule) => ({ rule, ...this.of(codeOfRule(rule)) }));
     const live = new Set(uses.flatMap(({ rule, reads }) => (reads.has(variable) ? rule.from : [])));
     const keeping = Map.groupBy(

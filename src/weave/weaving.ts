@@ -1,7 +1,14 @@
 import { error, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { Span } from "../diagnostics/source.ts";
 import type { Analysis } from "../solidity/analysis.ts";
-import { is, type Callable, type ContractDefinition, type FunctionDefinition, type Node } from "../solidity/ast.ts";
+import {
+  is,
+  type Callable,
+  type ContractDefinition,
+  type FunctionDefinition,
+  type Node,
+  type VariableDeclaration,
+} from "../solidity/ast.ts";
 import type { Compiler } from "../solidity/compiler.ts";
 import type { Contract } from "../solidity/contract.ts";
 import { Edits, type Rewrite } from "../solidity/edits.ts";
@@ -63,6 +70,7 @@ export class Weaving {
   readonly relaxed = new Map<Node, Mutability>();
   readonly #cloneEdits: Edits;
   readonly #locals = new Map<string, string>();
+  readonly #renamed = new Map<Node, string>();
   readonly #jobs: (() => void)[] = [];
 
   constructor(typed: TypedSpec, scope: RootScope, style: Style) {
@@ -121,6 +129,22 @@ export class Weaving {
 
   render(node: Node, substitutes?: ReadonlyMap<Node, string>): string {
     return this.#editsOf(node).render(node, substitutes).replaceAll(OLD_MARK, "");
+  }
+
+  /** Gives a parameter or local variable a name that hides nothing. */
+  renameLocal(local: VariableDeclaration): void {
+    const { program } = this;
+    const name = this.local(`${local.name}_`);
+    this.#renamed.set(local, name);
+    this.edit(local, name, program.range({ src: local.nameLocation! }));
+    for (const use of this.analysis.graph.nodesOf(program.memberOf(local))) {
+      if (!is(use, "Identifier", "YulIdentifier") || program.declarationOf(use) !== local) continue;
+      this.edit(use, name + use.name.slice(local.name.length));
+    }
+  }
+
+  nameOfLocal(local: VariableDeclaration): string {
+    return this.#renamed.get(local) ?? local.name;
   }
 
   /** The white space that begins the line on which the node starts. */

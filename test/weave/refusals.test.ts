@@ -24,8 +24,8 @@ const CASES = [
   ],
   [
     "pointer-key",
-    `struct S { uint256 v; } mapping(uint256 => S) m; function g(uint256 k) private view returns (S storage) {
-       return m[k * m[0].v]; //!
+    `struct S { uint256 v; } mapping(uint256 => S) m; uint256 next; function g(uint256 k) private returns (S storage) {
+       return m[k + next++]; //!
      } function f(uint256 k) external { g(k).v = 1; }`,
     watching("m[k].v@(k > 1)"),
   ],

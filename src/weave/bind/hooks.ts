@@ -75,11 +75,7 @@ class HookBinder {
       // A write or a transfer has no arguments of its own, so a key's name in `for` is the enclosing function's.
       const words = new Set(transition.event.keys?.flatMap((code) => wordsIn(textOf(code))));
       this.#machine.keys.forEach((key, position) => {
-        if (
-          renames.has(key.specName) ||
-          !words.has(key.specName) ||
-          this.#binding.scope.lookup(key.specName).length > 0
-        )
+        if (renames.has(key.specName) || !words.has(key.specName) || this.#binding.scope.isVisible(key.specName))
           return;
         const input = this.#input("local", position, key.specName, keyParameter(key).type);
         renames.set(key.specName, input.name);
@@ -177,7 +173,7 @@ function bindHook(binding: Binding, machine: Machine, mentions: readonly Mention
   const { policy } = machine.automaton;
   const when =
     start && policy.kind === "when"
-      ? binder.fragment(policy.condition, "bool", binder.context(start, true))
+      ? binding.fragments.of(`${constant} when`, policy.condition, "bool", binder.context(start, true))
       : undefined;
   const isStart = start !== undefined && machine.automaton.kind === "transaction";
   const span = first.transition.event.span;

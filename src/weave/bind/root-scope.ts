@@ -38,7 +38,16 @@ export class RootScope {
     const { program, members, linearization, unit } = contract;
     this.contract = contract;
     this.specWords = new Set(monitors.flatMap(codeOfMonitor).flatMap((code) => wordsIn(textOf(code))));
-    this.#wordsByContract = new Map(linearization.map((base) => [base, new Set(wordsIn(program.text(base)))]));
+    // Other heirs of a base are compiled with the probe too.
+    const family = program.nodes.filter(
+      (node) =>
+        is(node, "ContractDefinition") &&
+        linearization.some(
+          (base) =>
+            base === node || (base.contractKind === "contract" && node.linearizedBaseContracts.includes(base.id)),
+        ),
+    );
+    this.#wordsByContract = new Map(family.map((member) => [member, new Set(wordsIn(program.text(member)))]));
     this.#membersByName = Map.groupBy(
       members.filter((member) => is(member, "FunctionDefinition", "VariableDeclaration")),
       ({ name }) => name,
@@ -74,6 +83,11 @@ export class RootScope {
     return visible.length > 0 ? visible : inScope;
   }
 
+  /** Whether the contract's own code could use the name. */
+  isVisible(name: string): boolean {
+    return this.lookup(name).some((member) => !this.#isHidden(member));
+  }
+
   #isHidden(member: Member): boolean {
     return member.visibility === "private" && this.contract.ownerOf(member) !== this.contract.definition;
   }
@@ -92,7 +106,7 @@ export class RootScope {
     for (const overload of this.#membersByName.get(member.name)!) {
       if (contract.ownerOf(overload) !== owner || overload.visibility !== "private") continue;
       this.#exposed.set(overload, name);
-      this.#replace(program.keyword(overload, "private"), "internal");
+      this.#replace(program.keyword(overload, "private"), "internal /* was private */");
       if (clashes) for (const range of this.#mentionsOf(overload)) this.#replace(range, name);
     }
     return name;

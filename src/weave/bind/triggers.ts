@@ -130,10 +130,15 @@ function watchedRoot(scope: RootScope, event: WriteEvent): { root: string; type:
   const isQualified = first?.kind === "member" && linearization.some(({ name }) => name === event.name.text);
   const name = isQualified ? first.name : event.name;
   const steps = isQualified ? rest : event.steps;
-  const [member, ...others] = scope.lookup(name.text, isQualified ? event.name.text : undefined);
+  const [member, ...others] = event.library
+    ? program.libraryFunctions(event.library.text, name.text)
+    : scope.lookup(name.text, isQualified ? event.name.text : undefined);
 
   if (event.isAccessor) {
-    const isAccessor = is(member, "FunctionDefinition") && member.parameters.parameters.length === 0;
+    const isAccessor =
+      is(member, "FunctionDefinition") &&
+      member.parameters.parameters.length === 0 &&
+      (!event.library || others.length === 0);
     const result = isAccessor ? member.returnParameters.parameters[0] : undefined;
     if (result?.storageLocation !== "storage") {
       refuse(
@@ -143,7 +148,8 @@ function watchedRoot(scope: RootScope, event: WriteEvent): { root: string; type:
         "to observe a call, use before(f) or after(f)",
       );
     }
-    return { root: scope.expose(member!), type: typeOf(program, result), steps };
+    const root = event.library ? `${event.library.text}.${name.text}` : scope.expose(member!);
+    return { root, type: typeOf(program, result), steps };
   }
   if (!isStored(member)) {
     const hint = is(member, "FunctionDefinition")
@@ -154,7 +160,7 @@ function watchedRoot(scope: RootScope, event: WriteEvent): { root: string; type:
         );
     refuse("unknown-variable", `${definition.name} has no state variable ${name.text} that can be written`, name, hint);
   }
-  if (others.length > 0) {
+  if (others.some(isStored)) {
     const hint = `say which, as in ${scope.contract.ownerOf(member)!.name}.${name.text}`;
     refuse("ambiguous-name", `several bases have a private ${name.text}`, name, hint);
   }

@@ -138,7 +138,18 @@ export class Branches {
       const name = weaving.local(side === 0 ? "left" : "right");
       for (const node of [operand, ...repeats]) substitutes.set(node, name);
       for (const update of reusing) substitutes.set(update, `${weaving.render(update.leftHandSide)} = ${name}`);
-      return [`${weaving.spellTypeOf(operand)} ${name} = ${weaving.render(operand)};`];
+      const isSum =
+        is(operand, "BinaryOperation") &&
+        /^[\w$]+ \+ [\w$]+$/.test(spelling(operand)) &&
+        typeOf(program, operand).text === "uint256";
+      if (!isSum) return [`${weaving.spellTypeOf(operand)} ${name} = ${weaving.render(operand)};`];
+      const sum = `${name} = ${weaving.render(operand)};`;
+      const note = comment("solc's checked addition is a call, so it is made only to panic.");
+      return [
+        `uint256 ${name};`,
+        `unchecked { ${sum} }`,
+        `${note}if (${name} < ${weaving.render(operand.rightExpression)}) ${sum}`,
+      ];
     });
     return { declarations, substitutes };
   }
@@ -210,8 +221,11 @@ export class Branches {
       ),
     );
     if (groups.length === 1 && this.#objectionEnds) {
-      const unexpected = groups[0]!.map(({ state }) => `${this.#state} != ${instance.stateName(state)}`);
-      return [`if (${unexpected.join(" && ")}) ${this.#objection![0]}`, ...this.#chain(groups[0]!)];
+      const unexpected = instance.isNoneOf(
+        this.#state,
+        groups[0]!.map(({ state }) => state),
+      );
+      return [`if (${unexpected}) ${this.#objection![0]}`, ...this.#chain(groups[0]!)];
     }
     const arms = groups.map((group) => {
       const states = group.map(({ state }) => state);

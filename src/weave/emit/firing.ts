@@ -8,6 +8,7 @@ import type { Lazy, Weaving } from "../weaving.ts";
 import { isSet, type Instance } from "./instance.ts";
 import { block, comment, when } from "./members.ts";
 import { Olds } from "./olds.ts";
+import { endangersReturnData, keepingReturnData } from "./return-data.ts";
 import { load, slotOf } from "./runtime.ts";
 import { Step, type Runner } from "./step.ts";
 
@@ -255,12 +256,23 @@ export class Firing {
       }
     }
 
-    const event = weaving.style.isCramped
+    const shielded = (statements: string[], moment: string): string[] =>
+      endangersReturnData(weaving, hook)
+        ? keepingReturnData(weaving, weaving.local(camel("weft returned", moment)), statements)
+        : statements;
+    const stepping = weaving.style.isCramped
       ? this.#eventAside(given, captured)
       : this.#event(site.atHand, given, captured ? [assertCaptured(captured)] : []);
+    const event = shielded(stepping, "");
     const heading = comment(`Weft: ${hook.machine.name}, ${hook.label} (${placeOf(hook.span)})`);
     const [guarded] = condition === undefined && event.length > 1 ? [block(event)] : when(condition, event);
-    return { hook, entry: entry.map((one, index) => (index === 0 ? heading + one : one)), event: [heading + guarded!] };
+    return {
+      hook,
+      entry: shielded(entry, `${hook.constant} ${site.tag ?? ""}`).map((one, index) =>
+        index === 0 ? heading + one : one,
+      ),
+      event: [heading + guarded!],
+    };
   }
 }
 

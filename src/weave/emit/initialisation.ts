@@ -1,5 +1,6 @@
 import { typeOf } from "../../solidity/types.ts";
-import { declaration, type BoundMonitor, type Parameter } from "../model.ts";
+import { is, type Node, type VariableDeclaration } from "../../solidity/ast.ts";
+import { declaration, fragmentsOf, type BoundMonitor, type Hook, type Parameter } from "../model.ts";
 import { upgradeSign } from "../place/place.ts";
 import type { Weaving } from "../weaving.ts";
 import { placeOfDeclared, storedDeclarations } from "./declarations.ts";
@@ -70,7 +71,33 @@ function addInitialiser(weaving: Weaving, monitors: readonly BoundMonitor[], set
   );
 }
 
-export function planInitialisation(weaving: Weaving): void {
+/** Declared variables get their values in the contract's own constructor, which bases and initial values precede. */
+function refuseEarlyUses(
+  weaving: Weaving,
+  valued: readonly VariableDeclaration[],
+  holders: ReadonlyMap<Hook, ReadonlySet<Node>>,
+): void {
+  const { typed, program, contract, analysis } = weaving;
+  const { graph } = analysis;
+  const earlier = [...contract.linearization.flatMap(({ baseContracts }) => baseContracts), ...contract.members].filter(
+    (member) =>
+      is(member, "FunctionDefinition")
+        ? member.kind === "constructor" && member !== contract.ownConstructor
+        : is(member, "VariableDeclaration", "InheritanceSpecifier") && !typed.isFromSpec(member),
+  );
+  const reached = new Set(earlier.flatMap((member) => [...graph.reach(member)]));
+  for (const [hook, places] of holders) {
+    if (![...places].some((place) => reached.has(place))) continue;
+    const code = fragmentsOf(hook).flatMap((fragment) => graph.nodesReachedFrom(typed.probeOf(fragment)));
+    for (const variable of valued.filter((one) => code.some((node) => program.declarationOf(node) === one))) {
+      const message = `${hook.label} can happen while a base is being constructed, before ${variable.name} has this value`;
+      weaving.refuse("early-event", message, variable, "let the variable start at zero, or make it a constant");
+    }
+  }
+}
+
+/** `holders` are the functions in which each event happens. */
+export function planInitialisation(weaving: Weaving, holders: ReadonlyMap<Hook, ReadonlySet<Node>>): void {
   const { typed, style } = weaving;
   const monitors = typed.spec.monitors.filter(({ initialisation }) => initialisation);
   // Tests that were written for the original never call the initialiser.
@@ -91,6 +118,7 @@ export function planInitialisation(weaving: Weaving): void {
     }
   }
   const setsValuesEarly = valued.length > 0 && sign === undefined;
+  if (setsValuesEarly) refuseEarlyUses(weaving, valued, holders);
   if (immediate.length > 0 || setsValuesEarly) planAtDeployment(weaving, immediate, setsValuesEarly);
   if (deferred.length > 0) weaving.later(() => addInitialiser(weaving, deferred, !setsValuesEarly));
 }

@@ -8,7 +8,7 @@ import type { Placement } from "../place/place.ts";
 import type { Lazy, Weaving } from "../weaving.ts";
 import { toWord } from "../words.ts";
 import { comment } from "./members.ts";
-import { literal, load, namespaceSlot, safeAssembly, slotConstant, store, type SlotAddress } from "./runtime.ts";
+import { literal, load, namespaceSlot, safeAssembly, slotConstant, type SlotAddress } from "./runtime.ts";
 
 export function automatonId(contract: string, automaton: string): string {
   return selectorOf(`${contract}.${automaton}`);
@@ -34,12 +34,6 @@ export function isSet(word: string, flag: Field): string {
 /** Changes a field of the variable `word`, whose bits are known to be `from`. */
 export function replace(word: string, field: Field, from: string, to: string): string {
   return `${word} ^= (${from} ^ ${to}) << ${field.offset};`;
-}
-
-/** `bits` must fit the field. */
-function insert(word: string, field: Field, bits: string): string {
-  if (field.width === WORD_BITS) return bits;
-  return `(${word} & ~(uint256(${ones(field)}) << ${field.offset})) | (${bits} << ${field.offset})`;
 }
 
 /**
@@ -184,9 +178,23 @@ export class Instance {
     return extract(load(this.weaving, this.address(field.cell)), field);
   }
 
+  /** `bits` must fit the field. */
   write(field: Field, bits: string): string {
-    const address = this.address(field.cell);
-    return store(this.weaving, address, insert(load(this.weaving, address), field, bits));
+    const { weaving } = this;
+    const [base, offset, shift, mask, value] = ["base", "offset", "shift", "mask", "bits"].map((name) =>
+      weaving.word(name),
+    ) as [Parameter, Parameter, Parameter, Parameter, Parameter];
+    const [slot, kept] = [weaving.local("place"), weaving.local("word")];
+    const { name } = weaving.members.define({
+      name: "_weftStoreField",
+      section: "storage",
+      parameters: [base, offset, shift, mask, value],
+      body: [
+        `assembly {\nlet ${slot} := add(${base.name}, ${offset.name})\nlet ${kept} := and(sload(${slot}), not(shl(${shift.name}, ${mask.name})))\n` +
+          `sstore(${slot}, or(${kept}, shl(${shift.name}, ${value.name})))\n}`,
+      ],
+    });
+    return `${name}(${[...this.address(field.cell), field.offset, ones(field), bits].join(", ")});`;
   }
 
   hasFieldsIn(cell: number): boolean {
@@ -205,6 +213,14 @@ export class Instance {
 
   stateName(state: string): string {
     return this.machine.stateConstants.get(state)!;
+  }
+
+  /** Two tests or more are one test of a set of bits. */
+  isNoneOf(value: string, states: readonly string[]): string {
+    const names = states.map((state) => this.stateName(state));
+    if (names.length === 1 || this.layout.state!.width > 8)
+      return names.map((name) => `${value} != ${name}`).join(" && ");
+    return `((${names.map((name) => `(1 << ${name})`).join(" | ")}) >> ${value}) & 1 == 0`;
   }
 
   isAnyOf(value: string, states: readonly string[]): string {

@@ -1,7 +1,7 @@
 import { placeOf } from "../../diagnostics/source.ts";
 import type { AutomatonDescription } from "../../automaton/description.ts";
 import type { Span } from "../../diagnostics/source.ts";
-import { findAll, is, isExternallyCallable } from "../../solidity/ast.ts";
+import { is, isExternallyCallable } from "../../solidity/ast.ts";
 import { signatureOf } from "../../solidity/contract.ts";
 import type { Mutability } from "../../solidity/effects.ts";
 import type { Machine } from "../model.ts";
@@ -28,15 +28,13 @@ function renameLocals(weaving: Weaving, name: string): void {
   for (const local of analysis.graph.nodesOf(contract.definition)) {
     if (!is(local, "VariableDeclaration") || local.name !== name) continue;
     const holder = program.memberOf(local);
-    if (!is(holder, "FunctionDefinition") || findAll(holder, "InlineAssembly").length > 0) continue;
+    if (!is(holder, "FunctionDefinition")) continue;
     const isMentioned =
       isExternallyCallable(holder) ||
       holder.documentation?.text.includes(` ${name}`) ||
       analysis.graph.callsTo(holder).some((call) => is(call, "FunctionCall") && call.names.length > 0);
     if (isMentioned && is(program.parentOf(local), "ParameterList")) continue;
-    const renamed = weaving.local(`${name}_`);
-    weaving.edit(local, renamed, program.range({ src: local.nameLocation! }));
-    for (const use of program.referencesTo(local)) weaving.edit(use, renamed);
+    weaving.renameLocal(local);
   }
 }
 

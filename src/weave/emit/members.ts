@@ -21,7 +21,7 @@ export interface FunctionDraft {
   readonly parameters: readonly Parameter[];
   readonly returns?: readonly string[];
   readonly body: readonly string[];
-  /** What the body needs, besides what the generated functions that it calls need. */
+  /** What the body needs, besides what its assembly and the generated functions that it calls need. */
   readonly needs?: Mutability;
   /** Otherwise a parameter that the body does not use is left out. */
   readonly keepsParameters?: boolean;
@@ -71,7 +71,10 @@ export class Members {
   readonly #names: Scope;
   readonly #texts = new Map(Object.keys(SECTIONS).map((section): [string, string[]] => [section, []]));
   readonly #helpers = new Map<string, Helper>();
-  readonly #mutabilities = new Map<string, Mutability>();
+  readonly #mutabilities = new Map<string, Mutability>([
+    ["sload", "view"],
+    ["sstore", "nonpayable"],
+  ]);
   readonly #named = new Map<string, string>();
 
   constructor(names: Scope) {

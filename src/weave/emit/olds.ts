@@ -1,4 +1,4 @@
-import { is, type Node } from "../../solidity/ast.ts";
+import { is, isMagic, type Node } from "../../solidity/ast.ts";
 import { isTotal } from "../../solidity/effects.ts";
 import { normalised } from "../../solidity/tokens.ts";
 import { inMemory, typeOf } from "../../solidity/types.ts";
@@ -68,6 +68,8 @@ export class Olds {
     const { program } = weaving;
     const substitutes = new Map<Node, string>();
     for (const node of this.nodes) {
+      // Only a payable or an internal function may mention the value.
+      if (is(node, "MemberAccess") && node.memberName === "value" && isMagic(node.expression, "msg")) return undefined;
       if (!is(node, "Identifier")) continue;
       const isInput = is(program.parentOf(program.declarationOf(node) ?? node), "ParameterList");
       if (isInput) substitutes.set(node, valueOf(node.name)!);

@@ -25,7 +25,6 @@ export function load(weaving: Weaving, [base, offset]: SlotAddress): string {
     parameters: [slot, added],
     returns: [`uint256 ${word}`],
     body: [`assembly { ${word} := sload(add(${slot.name}, ${added.name})) }`],
-    needs: "view",
   });
   return `${name}(${base}, ${offset})`;
 }
@@ -37,7 +36,6 @@ export function store(weaving: Weaving, [base, offset]: SlotAddress, value: stri
     section: "storage",
     parameters: [slot, added, word],
     body: [`assembly { sstore(add(${slot.name}, ${added.name}), ${word.name}) }`],
-    needs: "nonpayable",
   });
   return `${name}(${base}, ${offset}, ${value});`;
 }

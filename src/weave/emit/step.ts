@@ -117,7 +117,9 @@ export class Step {
     const beginning = [
       `${word} = ${restart(this.#runner, word, chosen ?? "1")};`,
       ...(this.#isDirect ? [] : [this.#store(word)]),
-      ...(chosen === undefined ? [] : [`if (${chosen} == 0) return ${this.#isDirect ? this.#store(word) : ";"}`]),
+      ...(chosen === undefined
+        ? []
+        : when(`${chosen} == 0`, [...(this.#isDirect ? [this.#store(word)] : []), "return;"])),
     ];
     if (this.#onlyStarts) return [`if (!(${isFree})) ${violation(instance, state, this.#hook.constant)}`, ...beginning];
     const starting = block([...beginning, `${state} = ${instance.stateName(machine.initial)};`]);
@@ -127,8 +129,8 @@ export class Step {
   }
 
   #store(word: string): string {
-    const { instance } = this.#runner;
-    return store(instance.weaving, instance.address(0), word);
+    const [base, offset] = this.#runner.instance.address(0);
+    return `assembly { sstore(add(${base}, ${offset}), ${word}) }`;
   }
 
   /** Stores the variables and the first cell, where they can have changed. */

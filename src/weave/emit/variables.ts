@@ -1,3 +1,4 @@
+import type { Node } from "../../solidity/ast.ts";
 import type { Type } from "../../solidity/types.ts";
 import { ruleFragments, type Fragment, type Slot } from "../model.ts";
 import { pascal } from "../names.ts";
@@ -7,22 +8,39 @@ import { extract, replace, type Instance } from "./instance.ts";
 import { block, comment, when } from "./members.ts";
 import { boxed, load, store } from "./runtime.ts";
 
-/** With more, an event keeps the variables in memory, since the stack has only 16 slots in reach. */
-const MOST_LOCALS = 4;
+/** The stack has 16 slots in reach, and expressions need a few. */
+const MOST_LOCALS = 12;
+/** The base, the word, the state, the choice or target, and two operands. */
+const OTHER_LOCALS = 5;
+
+/** Where the copies of packed variables are kept. With `ample` room, their packed bits are kept too, for the way back. */
+type Room = "ample" | "stack" | "memory";
 
 /** The variables of a transaction. Packed ones are copied to locals for the length of an event; the rest stay put. */
 export class Variables {
   readonly #instance: Instance;
-  readonly #inMemory: boolean;
+  readonly #rooms = new Map<Fragment, Room>();
 
   constructor(instance: Instance) {
     const { weaving, machine } = instance;
+    const { typed, program, style } = weaving;
     this.#instance = instance;
-    const most = weaving.style.isCramped ? 1 : MOST_LOCALS;
-    this.#inMemory = machine.hooks.some((hook) => this.#packedIn(ruleFragments(hook)).length > most);
+    const scopes = machine.hooks.map((hook) => ({ fragments: ruleFragments(hook), inputs: hook.inputs.length }));
+    const roomByProbe = new Map<Node, Room>();
+    for (const { fragments, inputs } of [...scopes, { fragments: machine.parties, inputs: 0 }]) {
+      const copies = this.#packedIn(fragments).length;
+      const spare = style.isCramped ? 1 : MOST_LOCALS - OTHER_LOCALS - Math.max(inputs, machine.keys.length);
+      const room = 2 * copies <= spare ? "ample" : copies <= spare ? "stack" : "memory";
+      for (const fragment of fragments) {
+        this.#rooms.set(fragment, room);
+        roomByProbe.set(typed.probeOf(fragment), room);
+      }
+    }
     for (const variable of machine.variables) {
-      const place = (): string => (this.#fieldOf(variable) ? this.#copyOf(variable) : this.#box(variable));
-      for (const use of weaving.program.referencesTo(weaving.typed.standInOf(variable))) weaving.edit(use, place);
+      for (const use of program.referencesTo(typed.standInOf(variable))) {
+        const room = roomByProbe.get(program.memberOf(use))!;
+        weaving.edit(use, () => (this.#fieldOf(variable) ? this.#copyOf(variable, room) : this.#box(variable)));
+      }
     }
   }
 
@@ -38,8 +56,8 @@ export class Variables {
     return this.#instance.placement.use.mentionedBy(fragments).filter((variable) => this.#fieldOf(variable));
   }
 
-  #copyOf({ name }: Slot): string {
-    return this.#inMemory ? `${this.#instance.weaving.local("variables")}.${name}` : name;
+  #copyOf({ name }: Slot, room: Room): string {
+    return room === "memory" ? `${this.#instance.weaving.local("variables")}.${name}` : name;
   }
 
   /** Variables that share bits share the slot that they spill to, so that copying one out and back changes nothing. */
@@ -72,26 +90,42 @@ export class Variables {
     return this.#typeOf(variable).text === "uint256" && this.#fieldOf(variable)!.width < WORD_BITS;
   }
 
-  /** `word` holds the first cell. */
-  #get(variable: Slot, target: string, word: string): string[] {
-    const instance = this.#instance;
-    const { weaving } = instance;
-    const field = this.#fieldOf(variable)!;
-    const bits = field.cell === 0 ? extract(word, field) : instance.read(field);
-    const copying = `${target} = ${fromBits(this.#typeOf(variable), bits, weaving.spell)};`;
-    if (!this.#canSpill(variable)) return [copying];
-    const copy = this.#copyOf(variable);
-    const spilt = load(weaving, [instance.overflow, this.#indexOf(variable)]);
-    return [copying, `if (${copy} >> ${field.width - 1} != 0) ${copy} = ${spilt};`];
+  #declared(variable: Slot): string {
+    return `${this.#instance.weaving.spell(this.#typeOf(variable))} ${variable.name}`;
   }
 
-  #set(variable: Slot, word: string): string[] {
+  #keptBits(variable: Slot, room: Room): string | undefined {
+    const isKept = room === "ample" && this.#canSpill(variable) && this.#fieldOf(variable)!.cell === 0;
+    return isKept ? this.#instance.weaving.local(`${variable.name}Packed`) : undefined;
+  }
+
+  /** `word` holds the first cell. */
+  #get(variable: Slot, room: Room, word: string): string[] {
     const instance = this.#instance;
     const { weaving } = instance;
     const field = this.#fieldOf(variable)!;
-    const copy = this.#copyOf(variable);
+    const copy = this.#copyOf(variable, room);
+    const bits = field.cell === 0 ? extract(word, field) : instance.read(field);
+    const kept = this.#keptBits(variable, room);
+    const copying = [
+      ...(kept ? [`uint256 ${kept} = ${bits};`] : []),
+      `${room === "memory" ? copy : this.#declared(variable)} = ${fromBits(this.#typeOf(variable), kept ?? bits, weaving.spell)};`,
+    ];
+    if (!this.#canSpill(variable)) return copying;
+    const spilt = load(weaving, [instance.overflow, this.#indexOf(variable)]);
+    return [...copying, `if (${copy} >> ${field.width - 1} != 0) ${copy} = ${spilt};`];
+  }
+
+  #set(variable: Slot, room: Room, word: string): string[] {
+    const instance = this.#instance;
+    const { weaving } = instance;
+    const field = this.#fieldOf(variable)!;
+    const copy = this.#copyOf(variable, room);
     const bits = toBits(this.#typeOf(variable), copy, weaving.spell);
-    const packing = field.cell === 0 ? replace(word, field, extract(word, field), bits) : instance.write(field, bits);
+    const packing =
+      field.cell === 0
+        ? replace(word, field, this.#keptBits(variable, room) ?? extract(word, field), bits)
+        : instance.write(field, bits);
     if (!this.#canSpill(variable)) return [packing];
     const note = comment(`Too large to pack: the top bit says that ${variable.specName} is in a slot of its own.`);
     const spill = [
@@ -103,16 +137,12 @@ export class Variables {
 
   load(fragments: readonly Fragment[], word: string): string[] {
     const { weaving, machine } = this.#instance;
-    const packed = this.#packedIn(fragments);
-    const declared = (variable: Slot): string => `${weaving.spell(this.#typeOf(variable))} ${variable.name}`;
-    if (!this.#inMemory) return packed.flatMap((variable) => this.#get(variable, declared(variable), word));
-    if (packed.length === 0) return [];
-    const fields = machine.variables.filter((one) => this.#fieldOf(one)).map((one) => `${declared(one)};`);
+    const room = this.#rooms.get(fragments[0]!)!;
+    const copying = this.#packedIn(fragments).flatMap((variable) => this.#get(variable, room, word));
+    if (room !== "memory" || copying.length === 0) return copying;
+    const fields = machine.variables.filter((one) => this.#fieldOf(one)).map((one) => `${this.#declared(one)};`);
     const struct = weaving.members.declare(`Weft${machine.name}Variables`, (name) => `struct ${name} ${block(fields)}`);
-    return [
-      `${struct} memory ${weaving.local("variables")};`,
-      ...packed.flatMap((variable) => this.#get(variable, this.#copyOf(variable), word)),
-    ];
+    return [`${struct} memory ${weaving.local("variables")};`, ...copying];
   }
 
   /** Statements that update `word`, which is then still to be stored, and statements that store to other cells. */
@@ -120,7 +150,9 @@ export class Variables {
     const { writes } = this.#instance.placement.use.of(actions);
     const written = this.#packedIn(actions).filter((variable) => writes.has(variable));
     const saves = (isInWord: boolean): string[] =>
-      written.filter((one) => (this.#fieldOf(one)!.cell === 0) === isInWord).flatMap((one) => this.#set(one, word));
+      written
+        .filter((one) => (this.#fieldOf(one)!.cell === 0) === isInWord)
+        .flatMap((one) => this.#set(one, this.#rooms.get(actions[0]!)!, word));
     return { inWord: saves(true), elsewhere: saves(false) };
   }
 

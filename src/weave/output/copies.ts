@@ -1,4 +1,4 @@
-import { calleeOf, is, isMagic, type ContractDefinition, type Node } from "../../solidity/ast.ts";
+import { calleeOf, is, isMagic, type ContractDefinition, type FunctionCall, type Node } from "../../solidity/ast.ts";
 import { TYPE_DEFINITIONS, typeOf } from "../../solidity/types.ts";
 import { wovenName } from "../names.ts";
 import type { Weaving } from "../weaving.ts";
@@ -12,17 +12,24 @@ export function editedContracts({ contract, program, edits, scope }: Weaving): C
   return contract.linearization.filter((base) => base === contract.definition || edits.touches(base) || isOpened(base));
 }
 
-/** Makes `new X(...)` create the woven X. Returns the originals' names. */
+/** Makes `new X(...)` and `type(X).creationCode` create the woven X. Returns the originals' names. */
 export function planCreations(weaving: Weaving, woven: ReadonlySet<string>): string[] {
   const { program, contract, analysis } = weaving;
   return analysis.graph.liveNodes().flatMap((node) => {
+    const isCode =
+      is(node, "MemberAccess") && node.memberName === "creationCode" && is(node.expression, "FunctionCall");
+    const named = isCode ? (node.expression as FunctionCall).arguments[0] : undefined;
     const creation = is(node, "FunctionCall") ? calleeOf(node) : undefined;
-    const created = is(creation, "NewExpression") ? program.declarationOf(creation.typeName) : undefined;
+    const created = program.declarationOf(is(creation, "NewExpression") ? creation.typeName : named);
     if (!is(created, "ContractDefinition") || !woven.has(created.name)) return [];
     if (!contract.ownerOf(node) || is(program.parentOf(node), "TryStatement")) {
       const message = `this creates a(n) ${created.name} without its monitors, and Weft cannot redirect a creation in a library or a try`;
       weaving.refuse("unwoven-creation", message, node, `create ${wovenName(created.name)} here`);
       return [];
+    }
+    if (named) {
+      weaving.edit(named, wovenName(created.name));
+      return [created.name];
     }
     weaving.edit(creation!, `new ${wovenName(created.name)}`);
     weaving.edit(node, (inner) => `${weaving.symbols.nameOf(created)}(payable(address(${inner()})))`);
@@ -35,10 +42,13 @@ function namesCode({ program }: Weaving, name: Node): boolean {
   return is(program.parentOf(name), "InheritanceSpecifier", "OverrideSpecifier", "ModifierInvocation", "MemberAccess");
 }
 
-function isPassedOn({ program }: Weaving, node: Node): boolean {
+function isPassedOn({ program, contract }: Weaving, node: Node): boolean {
   const parent = program.parentOf(node);
   const isAddress = is(parent, "FunctionCall") && is(calleeOf(parent), "ElementaryTypeNameExpression");
-  return isMagic(node, "this") && !is(parent, "MemberAccess") && !isAddress;
+  // `using for` passes it to a library.
+  const isOwnMember =
+    is(parent, "MemberAccess") && contract.ownerOf(program.declarationOf(parent) ?? parent) !== undefined;
+  return isMagic(node, "this") && !isOwnMember && !isAddress;
 }
 
 /** A copy's struct is a new type. Where code that is not copied uses the original's, the copy must use that too. */

@@ -46,7 +46,10 @@ export class Draft {
       base: { slot: hex(erc7201(namespace), 32), hops },
       offset: own.length,
     };
-    return [...this.#paddings.map(({ cell }) => cell), ...own, next];
+    // `m[a][b]` and `m[b][a]` are one slot when the keys are equal, and a step takes its cells to be distinct.
+    const mayAlias = (cell: Cell): boolean =>
+      this.layout.cells.some((used) => slotKey(used) === slotKey(cell) && cellKey(used) !== cellKey(cell));
+    return [...this.#paddings.map(({ cell }) => cell).filter((cell) => !mayAlias(cell)), ...own, next];
   }
 
   freeBits(cell: Cell): number {

@@ -1,6 +1,8 @@
 import { error, warning, type Diagnostic } from "../../diagnostics/diagnostic.ts";
 import type { Span } from "../../diagnostics/source.ts";
-import { canonicalName, type Type } from "../../solidity/types.ts";
+import { is } from "../../solidity/ast.ts";
+import type { Program } from "../../solidity/program.ts";
+import { spellType, typeOf, type Type, type TypeDefinition } from "../../solidity/types.ts";
 import type { Machine } from "../model.ts";
 import type { Needs } from "./allocate.ts";
 import { cellKey, fieldsOf, type AutomatonLayout, type VariableLayout } from "./layout.ts";
@@ -13,9 +15,30 @@ export function layoutConflict(message: string, where: Span): Diagnostic {
   return error("layout-conflict", message, where, hint);
 }
 
-/** A type as the manifest records it: without the name of the contract that declares it, which an upgrade may change. */
-export function storedType({ text, definitions }: Type): string {
-  return definitions.reduce((spelt, definition) => spelt.replaceAll(canonicalName(definition), definition.name), text);
+/**
+ * A type as the manifest records it: with what its stored bits mean, and without the name of the contract that declares
+ * it, which an upgrade may change.
+ */
+export function storedType(program: Program, type: Type, enclosing: readonly TypeDefinition[] = []): string {
+  return spellType(type, (definition) => {
+    if (is(definition, "EnumDefinition"))
+      return `${definition.name}<${definition.members.map(({ name }) => name).join()}>`;
+    if (is(definition, "UserDefinedValueTypeDefinition")) return definition.underlyingType.typeDescriptions.typeString!;
+    if (is(definition, "ContractDefinition")) return "address";
+    if (enclosing.includes(definition)) return definition.name;
+    const members = definition.members.map(
+      (member) => `${storedType(program, typeOf(program, member), [...enclosing, definition])} ${member.name}`,
+    );
+    return `{${members.join("; ")}}`;
+  });
+}
+
+/** Whether values stored as one type mean the same as the other. An enum may gain members at its end. */
+export function keepsMeaning(before: string, after: string): boolean {
+  const ENUM = /<([^<>]*)>/g;
+  const later = [...after.matchAll(ENUM)].map((match) => `${match[1]},`);
+  const isExtended = [...before.matchAll(ENUM)].every((match, index) => later[index]?.startsWith(`${match[1]},`));
+  return isExtended && before.replace(ENUM, "") === after.replace(ENUM, "");
 }
 
 function paddingConflicts(
@@ -69,7 +92,7 @@ export function keep(
 ): Kept {
   const states = keptStates(machine, previous);
   const conflicts = paddingConflicts(previous, paddings, hazardOf);
-  if (previous.keys.join() !== fresh.keys.join())
+  if (!keepsMeaning(previous.keys.join(), fresh.keys.join()))
     conflicts.push(`its instances are stored by keys of type (${previous.keys.join(", ")})`);
   if (states[machine.initial] !== 0) conflicts.push(`its initial state was another than ${machine.initial}`);
   if (Object.keys(states).length >= 2 ** previous.state!.width)
@@ -89,11 +112,11 @@ export function keep(
     );
     const stillFits =
       variable !== undefined &&
-      fresh.variables[name]!.type === stored.type &&
+      keepsMeaning(stored.type, fresh.variables[name]!.type) &&
       (stored.field === undefined || packable.includes(variable)) &&
       sharers.every((other) => use.canShare(other, variable));
     if (stillFits) {
-      variables.set(name, stored);
+      variables.set(name, { ...stored, type: fresh.variables[name]!.type });
       continue;
     }
     if (stored.field) retired.push(stored.field);
@@ -103,9 +126,14 @@ export function keep(
   if (previous.votes && !keepsVotes) retired.push(previous.votes);
   if (isUpgradeable) conflicts.push(...lost.map((what) => `instances in flight would lose ${what}`));
 
+  if (isUpgradeable && previous.isOptional && !fresh.isOptional)
+    conflicts.push("the unmonitored transactions in flight could never go on");
+
   const where = machine.automaton.name;
   const layout = {
     ...previous,
+    keys: fresh.keys,
+    isOptional: fresh.isOptional,
     states,
     retired,
     variables: Object.fromEntries(variables),

@@ -39,6 +39,8 @@ export interface VariableLayout {
 
 export interface AutomatonLayout {
   readonly keys: readonly string[];
+  /** Whether transactions can be in flight with no instance. */
+  readonly isOptional?: boolean;
   /** The initial state is 0. Removed states stay, so that their codes are not reused. */
   readonly states: Readonly<Record<string, number>>;
   /** The first holds the state. None, if the automaton needs no storage. */
@@ -58,6 +60,11 @@ export interface ContractLayout {
   readonly automata: Readonly<Record<string, AutomatonLayout>>;
   /** The types of the variables in `declarations`, each of which has a namespace to itself. */
   readonly declarations: Readonly<Record<string, string>>;
+  /** The automata and declarations above that the spec no longer has. */
+  readonly dropped?: readonly string[];
+  /** Whether `LARVA_Constructor` can have run. */
+  readonly hasInitialiser?: boolean;
+  readonly startsDisabled?: boolean;
 }
 
 export const WORD_BITS = 256;

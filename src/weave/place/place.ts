@@ -1,7 +1,7 @@
 import { reachableStates } from "../../automaton/graph.ts";
 import { hasErrors, type Diagnostic } from "../../diagnostics/diagnostic.ts";
 import { calleeOf, findAll, is, isMagic } from "../../solidity/ast.ts";
-import { typeOf } from "../../solidity/types.ts";
+
 import { isOptional, statesTagged } from "../../spec/ast.ts";
 import type { BoundMonitor, Machine } from "../model.ts";
 import type { TypedSpec } from "../typed-spec.ts";
@@ -9,7 +9,8 @@ import { VariableUse } from "../variable-use.ts";
 import { allocate, complete, type Needs } from "./allocate.ts";
 import { Costs } from "./costs.ts";
 import { Draft, markTaken, type Watermarks } from "./draft.ts";
-import { dearerLayout, keep, layoutConflict, storedType } from "./keep.ts";
+import { dearerLayout, keep, storedType } from "./keep.ts";
+import { blaming, predecessors, succeeding, type Predecessor } from "./lineage.ts";
 import { cellKey, type AutomatonLayout, type ContractLayout } from "./layout.ts";
 import { findPadding, hazardOf, type Padding } from "./padding.ts";
 
@@ -59,9 +60,11 @@ export function restingStates(typed: TypedSpec, { automaton, monitor }: Machine)
 
 function blankLayout(typed: TypedSpec, machine: Machine): AutomatonLayout {
   const names = [machine.initial, ...[...machine.stateConstants.keys()].filter((name) => name !== machine.initial)];
-  const typeOfSlot = (slot: Machine["keys"][number]): string => storedType(typed.typeOfSlot(slot));
+  const typeOfSlot = (slot: Machine["keys"][number]): string =>
+    storedType(typed.analysis.program, typed.typeOfSlot(slot));
   return {
     keys: machine.keys.map(typeOfSlot),
+    isOptional: isOptional(machine.automaton),
     states: Object.fromEntries(names.map((name, code) => [name, code])),
     cells: [],
     flags: [],
@@ -74,40 +77,19 @@ function blankLayout(typed: TypedSpec, machine: Machine): AutomatonLayout {
   };
 }
 
-/** The layouts that a proxy upgraded to this contract could hold: its own, a base's, or any upgradeable contract's. */
-function predecessors(
-  typed: TypedSpec,
-  layouts: PlacementOptions["layouts"],
-  isUpgradeable: boolean,
-): { layout: ContractLayout; isCertain: boolean }[] {
-  const [own, ...bases] = typed.analysis.contract.linearization.map(({ name }) =>
-    Object.hasOwn(layouts, name) ? layouts[name] : undefined,
-  );
-  const lineage = [own, ...(isUpgradeable ? bases : [])].filter((layout) => layout !== undefined);
-  const others = isUpgradeable
-    ? Object.values(layouts)
-        .filter(({ upgradeable }) => upgradeable)
-        .reverse()
-    : [];
-  return [
-    ...lineage.map((layout) => ({ layout, isCertain: true })),
-    ...others.map((layout) => ({ layout, isCertain: false })),
-  ];
-}
-
 class Placer {
   readonly diagnostics: Diagnostic[] = [];
   readonly #typed: TypedSpec;
   readonly #options: PlacementOptions;
   readonly #sign: string | undefined;
   readonly #watermarks: Watermarks = new Map();
-  readonly #earlier: ReturnType<typeof predecessors>;
+  readonly #earlier: readonly Predecessor[];
 
-  constructor(typed: TypedSpec, options: PlacementOptions) {
+  constructor(typed: TypedSpec, options: PlacementOptions, earlier: readonly Predecessor[]) {
     this.#typed = typed;
     this.#options = options;
     this.#sign = upgradeSign(typed);
-    this.#earlier = predecessors(typed, options.layouts, this.#sign !== undefined);
+    this.#earlier = earlier;
     const certain = this.#earlier.filter(({ isCertain }) => isCertain);
     for (const layout of certain.flatMap((earlier) => Object.values(earlier.layout.automata)))
       markTaken(this.#watermarks, layout);
@@ -122,14 +104,6 @@ class Placer {
     return `the contract looks upgradeable (it has ${this.#sign}); add "storage padding;" to the monitor to allow it`;
   }
 
-  #previous(machine: Machine, blank: AutomatonLayout): AutomatonLayout | undefined {
-    const found = this.#earlier.flatMap(({ layout: { automata }, isCertain }) => {
-      const layout = Object.hasOwn(automata, machine.name) ? automata[machine.name]! : undefined;
-      return layout?.state && (isCertain || layout.keys.join() === blank.keys.join()) ? [layout] : [];
-    });
-    return found[0];
-  }
-
   place(machine: Machine): Placement {
     const typed = this.#typed;
     const use = new VariableUse(typed, machine);
@@ -139,6 +113,9 @@ class Placer {
     const needs: Needs = { typed, machine, use, costs, mayShare: !isUpgradeable };
     const objection = (padding: Padding): string | undefined =>
       this.#ban(machine) ??
+      (padding.occupants[0]!.root.kind === "namespace" && machine.monitor.spec.storage !== "padding"
+        ? 'namespaced storage may be shared with code that is not woven; add "storage padding;" to the monitor to allow it'
+        : undefined) ??
       (isUpgradeable && padding.isTrailing ? "an upgrade may append a field there" : hazardOf(typed, padding));
     const touched = all
       .filter(({ cell }) => costs.isEverTouched(cell))
@@ -149,7 +126,10 @@ class Placer {
     );
 
     const blank = blankLayout(typed, machine);
-    const previous = this.#previous(machine, blank);
+    const source = this.#earlier.find(
+      ({ layout: { automata } }) => Object.hasOwn(automata, machine.name) && automata[machine.name]!.state,
+    );
+    const previous = source?.layout.automata[machine.name];
     const isStateless =
       !isOptional(machine.automaton) && machine.variables.length === 0 && restingStates(typed, machine).size === 1;
     const fresh = (watermarks: Watermarks): AutomatonLayout =>
@@ -159,7 +139,7 @@ class Placer {
       layout = fresh(this.#watermarks);
     } else {
       const kept = keep(previous, blank, needs, all, objection, isUpgradeable);
-      this.diagnostics.push(...kept.diagnostics);
+      this.diagnostics.push(...kept.diagnostics.map((conflict) => blaming(source!, conflict)));
       layout = hasErrors(kept.diagnostics) ? blank : this.#extend(kept.layout, blank, usable, needs);
       const isSole = typed.spec.machines.length === 1;
       if (isSole && !isUpgradeable && costs.total(layout) > costs.total(fresh(new Map())) + 1000)
@@ -185,36 +165,24 @@ class Placer {
     );
     return complete(draft, added, needs).layout;
   }
-
-  contractLayout(placements: readonly Placement[]): ContractLayout {
-    const typed = this.#typed;
-    const { program } = typed.analysis;
-    const upgradeable = this.#sign !== undefined;
-    const earlier = upgradeable ? this.#earlier.find(({ isCertain }) => isCertain)?.layout : undefined;
-    const declarations = new Map(Object.entries(earlier?.declarations ?? {}));
-    for (const variable of typed.declaredVariables) {
-      const type = storedType(typeOf(program, variable));
-      const before = declarations.get(variable.name) ?? type;
-      if (before !== type)
-        this.diagnostics.push(layoutConflict(`${variable.name} is stored as a(n) ${before}`, program.span(variable)));
-      declarations.set(variable.name, type);
-    }
-    const automata = placements
-      .filter(({ machine }) => !machine.monitor.isBuiltIn)
-      .map(({ machine, layout }) => [machine.name, layout] as const);
-    return {
-      upgradeable,
-      automata: { ...earlier?.automata, ...Object.fromEntries(automata) },
-      declarations: Object.fromEntries(declarations),
-    };
-  }
 }
 
 export function placeMonitors(
   typed: TypedSpec,
   options: PlacementOptions,
 ): { placements: Placement[]; layout: ContractLayout; diagnostics: Diagnostic[] } {
-  const placer = new Placer(typed, options);
+  const isUpgradeable = upgradeSign(typed) !== undefined;
+  const earlier = predecessors(typed, options.layouts, isUpgradeable);
+  const placer = new Placer(typed, options, earlier);
   const placements = typed.spec.machines.map((machine) => placer.place(machine));
-  return { placements, layout: placer.contractLayout(placements), diagnostics: placer.diagnostics };
+  const automata = placements
+    .filter(({ machine }) => !machine.monitor.isBuiltIn)
+    .map(({ machine, layout }) => [machine.name, layout] as const);
+  const { layout, diagnostics } = succeeding(
+    typed,
+    isUpgradeable ? earlier : [],
+    isUpgradeable,
+    Object.fromEntries(automata),
+  );
+  return { placements, layout, diagnostics: [...placer.diagnostics, ...diagnostics] };
 }

@@ -133,6 +133,8 @@ export function planCalls(weaving: Weaving, sites: Sites, functions: ObservedFun
       refuseHalt(weaving, definition, halt, "is called internally");
     } else if (halt && ["view", "pure"].includes(definition.stateMutability)) {
       refuseHalt(weaving, definition, halt, `is ${definition.stateMutability}`);
+    } else if (halt && definition.kind === "fallback") {
+      refuseHalt(weaving, definition, halt, "may have to answer static calls");
     }
     if (firings.length > 0) planExplicitCalls(weaving, sites, observed);
     const isWrapped = firings.length > 0 || gate !== undefined || isRelayed;

@@ -1,11 +1,15 @@
-import { is, type FunctionDefinition, type Node } from "../../solidity/ast.ts";
+import { findAll, is, type Callable, type FunctionDefinition } from "../../solidity/ast.ts";
 import { callsOut } from "../../solidity/effects.ts";
 import { ENABLE, Status, STATUS } from "../bind/built-ins.ts";
 import { placeOfDeclared } from "../emit/declarations.ts";
 import { customError } from "../emit/runtime.ts";
+
 import type { Weaving } from "../weaving.ts";
 import { isCalledInternally, selectorOfEntry, type ObservedFunctions } from "./observed.ts";
 import type { Sites } from "./sites.ts";
+
+/** These guard themselves, and an upgrade may be the only way out of a pause. */
+const UPGRADE_STEP = /^(?:(?:re)?initiali[sz]e(?:V\d+)?|upgradeTo(?:AndCall)?)$/;
 
 /** The function that a plain ether transfer runs, with 2300 gas if it comes by `transfer` or `send`. */
 function etherReceiver({ typed }: Weaving): FunctionDefinition | undefined {
@@ -13,14 +17,36 @@ function etherReceiver({ typed }: Weaving): FunctionDefinition | undefined {
   return payable.find(({ kind }) => kind === "receive") ?? payable.find(({ kind }) => kind === "fallback");
 }
 
-export function checkStipend(weaving: Weaving, sites: Sites): void {
-  const { program, analysis, typed } = weaving;
+/** Whether every run of the function writes storage or calls out, and so exceeds the stipend as it is. */
+function isCostly(weaving: Weaving, callable: Callable): boolean {
+  const { program, analysis } = weaving;
   const { graph, storage } = analysis;
+  const statements = callable.body?.statements ?? [];
+  const exit = statements.findIndex((statement) => findAll(statement, "Return").length > 0);
+  return statements.slice(0, exit < 0 ? undefined : exit).some((statement) => {
+    if (!is(statement, "ExpressionStatement")) return false;
+    const { expression } = statement;
+    const callees = is(expression, "FunctionCall")
+      ? graph.targetsOf(expression).filter((callee) => !graph.isRecursive(callee))
+      : [];
+    return (
+      storage.writesAt(expression).length > 0 ||
+      callsOut(program, expression) ||
+      callees.some((callee) => isCostly(weaving, callee))
+    );
+  });
+}
+
+export function checkStipend(weaving: Weaving, sites: Sites): void {
+  const { analysis, typed } = weaving;
+  const { graph } = analysis;
   const receiver = etherReceiver(weaving);
-  if (receiver === undefined || typed.spec.monitors.some(({ spec }) => spec.receiveNeedsGas)) return;
-  const isCostly = (node: Node): boolean => storage.writesAt(node).length > 0 || callsOut(program, node);
-  const alwaysRuns = receiver.body!.statements!.filter((statement) => is(statement, "ExpressionStatement"));
-  if (alwaysRuns.some((statement) => graph.nodesReachedFrom(statement).some(isCostly))) return;
+  if (
+    receiver === undefined ||
+    typed.spec.monitors.some(({ spec }) => spec.receiveNeedsGas) ||
+    isCostly(weaving, receiver)
+  )
+    return;
   for (const [hook, holders] of sites.holders) {
     if (![...holders].some((holder) => graph.reach(receiver).has(holder))) continue;
     const message = `${hook.label} would take this past the 2300 gas that transfer and send allow, so such payments would fail`;
@@ -54,12 +80,18 @@ export function planGate(weaving: Weaving, sites: Sites, functions: ObservedFunc
     .flatMap((hook) => [...(sites.holders.get(hook) ?? [])]);
   for (const entry of typed.entryPoints) {
     const isReadOnly = ["view", "pure"].includes(entry.stateMutability);
-    if (isReadOnly || entry === etherReceiver(weaving) || enabling.some((holder) => graph.reach(entry).has(holder)))
+    if (
+      isReadOnly ||
+      entry.kind === "receive" ||
+      UPGRADE_STEP.test(entry.name) ||
+      enabling.some((holder) => graph.reach(entry).has(holder))
+    )
       continue;
     const observed = functions.of(entry);
     const isShared = isCalledInternally(weaving, entry);
     // Disabling stops no call in progress, nor the constructor.
     observed.gate = isShared ? () => `if (msg.sig == ${selectorOfEntry(weaving, entry)}) ${check()}` : check;
     if (isShared) observed.twinGate = check;
+    if (entry === etherReceiver(weaving)) observed.gate = () => `if (msg.data.length != 0) ${check()}`;
   }
 }

@@ -40,9 +40,9 @@ export class Operands {
     const weaving = this.#weaving;
     const local = this.#sites.localFor(hook, input, this.#node);
     return this.add(
-      `${local}Here`,
+      `${hook.machine.keys[input.position]!.specName}Here`,
       () => weaving.spellLocated(weaving.typed.typeOfInput(hook, input)),
-      () => local,
+      local,
     );
   }
 

@@ -7,6 +7,14 @@ import type { Weaving } from "../weaving.ts";
 import type { Replacement } from "./operands.ts";
 import type { WriteTarget } from "./write-target.ts";
 
+const VERBS = new Map([
+  ["=", "assign"],
+  ["+=", "add to"],
+  ["-=", "subtract from"],
+  ["++", "increment"],
+  ["--", "decrement"],
+]);
+
 export interface Manner {
   /** The write replaces a struct that holds monitor state. */
   readonly keepsPadding: boolean;
@@ -93,7 +101,7 @@ export function replacementOf(
     : plain;
   const subject = matches[0]?.watch.firing.hook.label.replace("write to", "") ?? type.text.replace(/^.*[ .]/, "");
   return {
-    name: `_weft${pascal(kind, subject)}`,
+    name: `_weft${pascal(VERBS.get("operator" in node ? node.operator : "") ?? (kind === "assign" ? "update" : kind), subject)}`,
     returns: givesIndex ? [`uint256 ${result}`] : isUsed ? [`${weaving.spellTypeOf(node)} ${result}`] : [],
     body: around(observed, target.codes("direct")),
     plain,

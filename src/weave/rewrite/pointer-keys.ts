@@ -1,7 +1,7 @@
 import {
   calleeOf,
   callKind,
-  descendants,
+  findAll,
   is,
   isStored,
   unparenthesised,
@@ -16,7 +16,7 @@ import type { Call } from "../../solidity/call-graph.ts";
 import { hasEffects } from "../../solidity/effects.ts";
 import type { Flow } from "../../solidity/flows.ts";
 import { pathKey, type Path } from "../../solidity/locations.ts";
-import type { Type } from "../../solidity/types.ts";
+import { typeOf, type Type } from "../../solidity/types.ts";
 import { camel } from "../names.ts";
 import type { Lazy, Weaving } from "../weaving.ts";
 import { zeroOf } from "../words.ts";
@@ -36,13 +36,19 @@ interface Key {
   readonly isStable: boolean;
 }
 
+/** A call whose result is being followed, and its arguments by parameter. */
+interface Bindings {
+  readonly call: FunctionCall;
+  readonly given: ReadonlyMap<Node | undefined, Expression>;
+}
+
 interface Context {
   /** Nothing that is evaluated along with the reference has effects, so an index can be evaluated again. */
   readonly isQuiet: boolean;
   /** A variable to assign the index to in passing, where it is not stable. */
   readonly capture?: string;
-  /** The arguments of the call whose result is being followed. */
-  readonly bindings?: ReadonlyMap<Node | undefined, Expression>;
+
+  readonly bindings?: Bindings;
 }
 
 /**
@@ -70,7 +76,12 @@ export class PointerKeys {
 
   #lose(node: Node, wanted: Wanted): Key {
     const message = "a watched entry is written through this storage pointer, and Weft cannot tell the entry's key";
-    this.#weaving.refuse("pointer-key", message, node, "put the key in a local variable, and index with that");
+    this.#weaving.refuse(
+      "pointer-key",
+      message,
+      node,
+      "index with a local variable, or with a parameter of the function that returns the pointer",
+    );
     return this.#zero(wanted);
   }
 
@@ -108,15 +119,24 @@ export class PointerKeys {
     return { text: () => `${weaving.render(array)}.length - 1`, isStable: false };
   }
 
+  /** Whether no alias in memory can change the index, and no inner declaration can capture a name in it. */
+  #meansOneThing(index: Expression): boolean {
+    const { program, analysis } = this.#weaving;
+    const locals = analysis.graph.nodesOf(program.memberOf(index)).filter((node) => is(node, "VariableDeclaration"));
+    return findAll(index, "Identifier").every((name) => {
+      const namesakes = locals.filter((local) => local.name === name.name);
+      return namesakes.every((local) => local === program.declarationOf(name) && local.storageLocation !== "memory");
+    });
+  }
+
   #index(index: Expression, { isQuiet, capture, bindings }: Context): Key | undefined {
     const weaving = this.#weaving;
     const { program, analysis } = weaving;
-    const isStable = analysis.isStable(index) && !hasEffects(program, index);
+    const isStable = analysis.isStable(index) && !hasEffects(program, index) && this.#meansOneThing(index);
     if (bindings) {
-      const argument = bindings.get(program.declarationOf(unparenthesised(index)));
+      const argument = bindings.given.get(program.declarationOf(unparenthesised(index)));
       if (isStable && argument) return this.#index(argument, { isQuiet, capture });
-      // The caller can repeat only an expression that names nothing of the callee's.
-      if (!isStable || descendants(index).some((node) => program.declarationOf(node))) return undefined;
+      return this.#repeated(index, isQuiet, bindings);
     }
     if (!isStable && capture !== undefined) {
       weaving.edit(index, (inner) => `${capture} = ${inner()}`);
@@ -127,19 +147,56 @@ export class PointerKeys {
       : undefined;
   }
 
+  /** The caller can repeat an index of the callee's that names only parameters, and members that the caller sees too. */
+  #repeated(index: Expression, isQuiet: boolean, { call, given }: Bindings): Key | undefined {
+    const weaving = this.#weaving;
+    const { program, contract, analysis } = weaving;
+    const callerNames = findAll(program.memberOf(call), "VariableDeclaration").map(({ name }) => name);
+    const substitutes = new Map<Node, Key>();
+    for (const name of findAll(index, "Identifier")) {
+      const declared = program.declarationOf(name);
+      if (declared === undefined) continue;
+      const argument = given.get(declared);
+      if (argument === undefined) {
+        const owner = program.memberOf(declared) === declared ? contract.ownerOf(declared) : undefined;
+        const isPrivate = "visibility" in declared && declared.visibility === "private";
+        if (owner === undefined || callerNames.includes(name.name) || (isPrivate && owner !== contract.ownerOf(call)))
+          return undefined;
+        if (!contract.ownerOf(call)?.linearizedBaseContracts.includes(owner.id)) return undefined;
+        continue;
+      }
+      // The type matters to what is encoded.
+      const isSame = typeOf(program, argument).text === typeOf(program, name).text && analysis.isStable(name);
+      const key = isSame ? this.#index(argument, { isQuiet }) : undefined;
+      if (key === undefined) return undefined;
+      substitutes.set(name, key);
+    }
+    const isStable = analysis.isStable(index) && [...substitutes.values()].every((key) => key.isStable);
+    const text = (): string =>
+      weaving.render(index, new Map([...substitutes].map(([name, key]) => [name, `(${key.text()})`])));
+    return isStable || (isQuiet && !hasEffects(program, index)) ? { text, isStable } : undefined;
+  }
+
   #ofResult(call: FunctionCall, wanted: Wanted, context: Context): Key {
     const { graph, flows } = this.#weaving.analysis;
     const [target, ...others] = graph.targetsOf(call);
     if (target === undefined || others.length > 0 || graph.isRecursive(target)) return this.#lose(call, wanted);
     const given = graph.argumentsOf(call, target);
-    const bindings = new Map(target.parameters.parameters.map((parameter, index) => [parameter, given[index]!]));
-    return this.#inCallee(flows.resultsOf(call, 0)[0]!, wanted, { ...context, bindings }) ?? this.#lose(call, wanted);
+    const bindings = {
+      call,
+      given: new Map(target.parameters.parameters.map((parameter, index) => [parameter, given[index]!])),
+    };
+    const isQuiet = context.isQuiet && !hasEffects(this.#weaving.program, call);
+    return (
+      this.#inCallee(flows.resultsOf(call, 0)[0]!, wanted, { ...context, bindings, isQuiet }) ??
+      this.#lose(call, wanted)
+    );
   }
 
   /** The key of a pointer in a called function, in the caller's terms. */
   #inCallee(pointer: VariableDeclaration, wanted: Wanted, context: Context): Key | undefined {
     const { flows } = this.#weaving.analysis;
-    const argument = context.bindings!.get(pointer);
+    const argument = context.bindings!.given.get(pointer);
     if (argument)
       return flows.isReassigned(pointer)
         ? undefined
@@ -184,7 +241,9 @@ export class PointerKeys {
 
   #ofFlow(flow: Flow, wanted: Wanted, capture: string): Key {
     if (flow.kind !== "expression") return this.#lose(flow.at, wanted);
-    return this.#trace(flow.value, wanted, { isQuiet: false, capture }) ?? this.#zero(wanted);
+    // After an assignment, the pointer's old value is gone.
+    const isQuiet = is(flow.at, "VariableDeclarationStatement") && !hasEffects(this.#weaving.program, flow.at);
+    return this.#trace(flow.value, wanted, { isQuiet, capture }) ?? this.#zero(wanted);
   }
 
   /** Sets the companion after the statement that sets the pointer. */

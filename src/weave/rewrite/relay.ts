@@ -20,11 +20,12 @@ interface Mark {
 function mark(weaving: Weaving, purpose: string): Mark {
   const { members, style, analysis } = weaving;
   const hasTransient = supports(weaving, "0.8.28") && !BEFORE_CANCUN.test(style.compiler.settings.evmVersion ?? "");
-  // Assembly that picks its own transient slots could pick the one that solc gives the mark.
+  // Other code, or assembly that picks its own transient slots, could use the one that solc gives the mark.
   const isExposed = analysis.storage.raw.some(
-    ({ isTransient, origins }) =>
-      isTransient &&
-      origins.some((origin) => origin.kind !== "hash" && !(origin.kind === "constant" && origin.value > 2n ** 64n)),
+    ({ kind, isTransient, origins }) =>
+      kind === "delegatecall" ||
+      (isTransient &&
+        origins.some((origin) => origin.kind !== "hash" && !(origin.kind === "constant" && origin.value > 2n ** 64n))),
   );
   if (hasTransient && !isExposed) {
     const name = members.declare(`_${camel("weft", purpose)}`, (declared) => `uint256 private transient ${declared};`);

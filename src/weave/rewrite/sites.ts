@@ -2,6 +2,7 @@ import {
   calleeOf,
   descendants,
   is,
+  isExternallyCallable,
   type Callable,
   type FunctionDefinition,
   type Node,
@@ -11,6 +12,7 @@ import type { Call } from "../../solidity/call-graph.ts";
 import { strongest, type Mutability } from "../../solidity/effects.ts";
 import { typeOf } from "../../solidity/types.ts";
 import { block, comment, mutabilityKeyword, parameterList, returnsClause } from "../emit/members.ts";
+import { constantName } from "../emit/runtime.ts";
 import { declaration, type Hook, type Input, type Parameter } from "../model.ts";
 import { pascal } from "../names.ts";
 import type { Lazy, Weaving } from "../weaving.ts";
@@ -23,6 +25,15 @@ export interface StandIn {
   readonly mutability: Mutability;
   /** What the piece does without monitors. */
   readonly plain: readonly string[];
+}
+
+/** A clone is called internally, where such arguments are not copied. */
+function sharesByCopy(definition: FunctionDefinition): boolean {
+  const { parameters } = definition.parameters;
+  return (
+    isExternallyCallable(definition) &&
+    parameters.some(({ storageLocation }) => ["memory", "calldata"].includes(storageLocation))
+  );
 }
 
 /**
@@ -134,9 +145,15 @@ export class Sites {
     const weaving = this.#weaving;
     const { program, members, analysis } = weaving;
     if (this.#clones.has(member)) return true;
-    if (!is(member, "FunctionDefinition") || member.modifiers.length > 0 || analysis.graph.addressTaken.has(member)) {
-      const message = "an event happens in this library code, which has a modifier or is used as a function value";
-      weaving.refuse("library-event", message, member, "call it by name, and move the modifier's code into it");
+    if (
+      !is(member, "FunctionDefinition") ||
+      member.modifiers.length > 0 ||
+      sharesByCopy(member) ||
+      analysis.graph.addressTaken.has(member)
+    ) {
+      const message =
+        "an event happens in this library code, which has a modifier, is used as a value, or is public and takes data that a call would copy";
+      weaving.refuse("library-event", message, member, "make it a plain internal function");
       return false;
     }
     const library = program.enclosing(member, "ContractDefinition")?.name;
@@ -163,7 +180,12 @@ export class Sites {
       if (target.visibility === "private") this.#clone(target);
       this.#rewrite(node, target, false);
     }
-    const declared = is(node, "Identifier", "IdentifierPath") ? program.declarationOf(node) : undefined;
+    if (is(node, "VariableDeclaration") && node.name !== "" && weaving.scope.visible.has(node.name))
+      weaving.renameLocal(node);
+    if (is(node, "YulIdentifier")) return this.#respellInAssembly(node);
+    const isThroughModule = is(node, "MemberAccess") && is(program.declarationOf(node.expression), "ImportDirective");
+    const declared =
+      is(node, "Identifier", "IdentifierPath") || isThroughModule ? program.declarationOf(node) : undefined;
     if (declared === undefined || program.memberOf(declared) !== declared || is(declared, "ImportDirective")) return;
     if (is(declared, "VariableDeclaration") && declared.visibility === "private") {
       for (const part of descendants(declared.value!)) this.#respell(part);
@@ -173,8 +195,23 @@ export class Sites {
     }
   }
 
+  /** Assembly takes no qualified names, so the contract gets a constant of its own. */
+  #respellInAssembly(name: Node): void {
+    const weaving = this.#weaving;
+    const { program } = weaving;
+    const constant = program.declarationOf(name);
+    if (!is(constant, "VariableDeclaration") || !constant.constant) return;
+    let value = constant.value!;
+    for (let next = program.declarationOf(value); is(next, "VariableDeclaration"); next = program.declarationOf(value))
+      value = next.value!;
+    for (const part of descendants(value)) this.#respell(part);
+    const text = (copy: string): string =>
+      `${weaving.spellTypeOf(constant)} private constant ${copy} = ${weaving.render(value)};`;
+    weaving.edit(name, () => weaving.members.declare(constantName(constant.name), text, `constant ${constant.id}`));
+  }
+
   /** The variable of the enclosing function that `for (id)` means in a write or transfer event. */
-  localFor(hook: Hook, input: Input, node: Node): string {
+  localFor(hook: Hook, input: Input, node: Node): Lazy {
     const weaving = this.#weaving;
     const { program } = weaving;
     const { specName } = hook.machine.keys[input.position]!;
@@ -188,10 +225,11 @@ export class Sites {
         if (is(earlier, "VariableDeclarationStatement") && earlier !== child) visible.push(...earlier.declarations);
       }
     }
-    if (!visible.some((variable) => variable?.name === specName)) {
+    const local = visible.find((variable) => variable?.name === specName);
+    if (!local) {
       const message = `${hook.label} happens here, where no ${specName} says which ${hook.machine.name} it belongs to`;
       weaving.refuse("no-key-here", message, node, `pass ${specName} to this function, or observe the call instead`);
     }
-    return specName;
+    return () => (local ? weaving.nameOfLocal(local) : specName);
   }
 }

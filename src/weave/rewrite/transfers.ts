@@ -7,6 +7,7 @@ import {
   type FunctionCall,
   type Node,
   type NodeOf,
+  type VariableDeclaration,
 } from "../../solidity/ast.ts";
 import { inMemory, typeOf } from "../../solidity/types.ts";
 import { around, type Firing, type SiteCode } from "../emit/firing.ts";
@@ -25,21 +26,23 @@ interface Payment {
   readonly amount: string;
   /** Undefined if a failure reverts. */
   readonly succeeded?: string;
+  /** A call is a payment only if its value is not zero. */
+  readonly isCall?: boolean;
 }
 
 function codesOf(
   firings: readonly Firing[],
-  { to, amount, succeeded }: Payment,
+  { to, amount, succeeded, isCall }: Payment,
   locals: ReadonlyMap<Input, string>,
 ): SiteCode[] {
   return firings.map((firing) => {
     const valueOf = (input: Input): string => locals.get(input) ?? [to, amount][input.position]!;
-    const code = firing.at({ valueOf, canStartMeanwhile: true });
+    const code = firing.at({ valueOf, canStartMeanwhile: true, condition: isCall ? `${amount} != 0` : undefined });
     return firing.hook.trigger.phase === "after" ? { ...code, event: when(succeeded, code.event) } : code;
   });
 }
 
-function localsOf(firings: readonly Firing[], find: (firing: Firing, input: Input) => string): Map<Input, string> {
+function localsOf<Name>(firings: readonly Firing[], find: (firing: Firing, input: Input) => Name): Map<Input, Name> {
   return new Map(
     firings.flatMap((firing) =>
       firing.inputs.filter(({ role }) => role === "local").map((input) => [input, find(firing, input)] as const),
@@ -107,6 +110,7 @@ function planPayment(weaving: Weaving, sites: Sites, call: FunctionCall, firings
       to: `address(${recipient})`,
       amount: options.get("value") ?? given[0]!,
       succeeded: isTyped ? undefined : results[0],
+      isCall: options.has("value"),
     };
     return operands.call({
       name: `_weftPayBy${pascal(callee.memberName)}`,
@@ -129,10 +133,10 @@ function planOpcode(
   const assigned = weaving.analysis.graph
     .nodesOf(assembly)
     .flatMap((node) => (is(node, "YulAssignment") ? node.variableNames : []));
-  const variable = (node: Node | undefined, type: RegExp, writes: number): string | undefined => {
+  const variable = (node: Node | undefined, type: RegExp, writes: number): VariableDeclaration | undefined => {
     const declared = is(node, "YulIdentifier") ? program.declarationOf(node) : undefined;
     if (!is(declared, "VariableDeclaration") || !type.test(typeOf(program, declared).text)) return undefined;
-    return assigned.filter(({ name }) => name === declared.name).length === writes ? declared.name : undefined;
+    return assigned.filter(({ name }) => name === declared.name).length === writes ? declared : undefined;
   };
   const to = variable(opcode.arguments[1], /^address/, 0);
   const amount = variable(opcode.arguments[2], /^uint256$/, 0);
@@ -140,8 +144,16 @@ function planOpcode(
   if (opcode.functionName.name === "call" && to && amount && succeeded) {
     const locals = localsOf(firings, ({ hook }, input) => sites.localFor(hook, input, assembly));
     const hooks = firings.map(({ hook }) => hook);
-    if (aroundAssembly(weaving, sites, opcode, hooks, () => codesOf(firings, { to, amount, succeeded }, locals)))
-      return;
+    const codes = (): SiteCode[] => {
+      const payment = {
+        to: weaving.nameOfLocal(to),
+        amount: weaving.nameOfLocal(amount),
+        succeeded: weaving.nameOfLocal(succeeded),
+        isCall: true,
+      };
+      return codesOf(firings, payment, new Map([...locals].map(([input, name]) => [input, name()])));
+    };
+    if (aroundAssembly(weaving, sites, opcode, hooks, codes)) return;
   }
   refuse(weaving, opcode, "in this assembly");
 }

@@ -8,7 +8,14 @@ import { claimName } from "../emit/interface.ts";
 import { block, comment, mutabilityKeyword, parameterList, returnsClause } from "../emit/members.ts";
 import type { Machine } from "../model.ts";
 import type { Weaving } from "../weaving.ts";
-import { isCallTo, selectorConstant, selectorOfEntry, type Observed, type ObservedFunctions } from "./observed.ts";
+import {
+  isCallTo,
+  localsOf,
+  selectorConstant,
+  selectorOfEntry,
+  type Observed,
+  type ObservedFunctions,
+} from "./observed.ts";
 import { relayedTwin, wasRelayedBy } from "./relay.ts";
 import type { Sites } from "./sites.ts";
 import { forwarding, parametersOf, resultsOf } from "./wrapper.ts";
@@ -48,6 +55,18 @@ function needsRelay({ typed, analysis, program }: Weaving, entry: FunctionDefini
   );
 }
 
+/** A parameter can hide the function's name, and an overload with wider types can make a call ambiguous. */
+function isCallableByName({ contract, program }: Weaving, entry: FunctionDefinition): boolean {
+  const kindsOf = ({ parameters }: FunctionDefinition): string =>
+    parameters.parameters
+      .map((one) => typeOf(program, one).text.replace(/(?<=^(?:u?int|bytes))\d+$|(?<=^contract).*/, "N"))
+      .join();
+  const hasRival = contract.functions.some(
+    (other) => other !== entry && other.name === entry.name && kindsOf(other) === kindsOf(entry),
+  );
+  return !hasRival && !localsOf(entry).includes(entry.name);
+}
+
 function planTwin(
   weaving: Weaving,
   observed: Observed,
@@ -70,7 +89,7 @@ function planTwin(
     `choose another ending, as in "monitoring opt-in as Watched;"`,
   );
 
-  const isRelayed = needsRelay(weaving, entry);
+  const isRelayed = needsRelay(weaving, entry) || !isCallableByName(weaving, entry);
   if (isRelayed) observed.isRelayed = true;
   else observed.needsPublic = true;
   const selector = (): string => selectorConstant(weaving, signature, selectorOf(signature));

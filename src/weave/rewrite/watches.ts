@@ -24,7 +24,9 @@ export class Watch {
     this.#weaving = weaving;
     this.firing = firing;
     this.path = weaving.typed.pathOf(trigger)!;
-    this.rootText = trigger.isAccessor ? `${trigger.root}()` : trigger.root;
+    const holder = weaving.program.memberOf(weaving.typed.rootOf(trigger)) as Node & { name: string };
+    const name = weaving.symbols.nameOf(holder, weaving.contract.ownerOf(holder) !== undefined);
+    this.rootText = trigger.isAccessor ? `${name}()` : name;
     this.#rootType = typeOf(weaving.program, weaving.typed.rootOf(trigger));
   }
 
@@ -113,7 +115,7 @@ export class Watch {
       const isAlone = assembly && opcodeCalls(assembly, "sstore", "tstore").length === 1;
       if (isAlone && this.#isExact(raw)) {
         const locals = new Map(this.firing.inputs.map((input) => [input, sites.localFor(hook, input, assembly)]));
-        const code = () => [this.firing.at({ valueOf: (input) => locals.get(input)! })];
+        const code = () => [this.firing.at({ valueOf: (input) => locals.get(input)!() })];
         if (aroundAssembly(weaving, sites, raw.node, [hook], code)) continue;
       }
       const culprit = raw.kind === "delegatecall" ? "the code that this delegatecall runs" : "this assembly";

@@ -2,6 +2,7 @@ import { nameOf, type FunctionDefinition } from "../../solidity/ast.ts";
 import { inMemory, typeOf } from "../../solidity/types.ts";
 import { around } from "../emit/firing.ts";
 import { block, comment, mutabilityKeyword, returnsClause } from "../emit/members.ts";
+import { supports } from "../emit/runtime.ts";
 import { declaration, type Input, type Parameter } from "../model.ts";
 import { camel, pascal } from "../names.ts";
 import type { Weaving } from "../weaving.ts";
@@ -145,7 +146,7 @@ function split(
 
 export function makePublic(weaving: Weaving, definition: FunctionDefinition): void {
   if (definition.visibility === "external")
-    weaving.edit(definition, "public", weaving.program.keyword(definition, "external"));
+    weaving.edit(definition, "public /* was external */", weaving.program.keyword(definition, "external"));
 }
 
 export function planWrapper(weaving: Weaving, sites: Sites, observed: Observed): void {
@@ -169,7 +170,9 @@ export function planWrapper(weaving: Weaving, sites: Sites, observed: Observed):
     split(weaving, definition, callee, "external", true, () => [forwarding(weaving, definition, callee)]);
   }
   weaving.later(() => {
-    const bases = contract.overriddenBy(definition).map((base) => weaving.nameOfBase(base));
+    const bases = contract
+      .overriddenBy(definition, supports(weaving, "0.8.12"))
+      .map((base) => weaving.nameOfBase(base));
     const specifiers = `virtual override${bases.length > 1 ? `(${bases.join(", ")})` : ""}`;
     const visibility = isNamed && definition.visibility === "external" ? "public" : definition.visibility;
     weaving.members.add(

@@ -1,4 +1,13 @@
-import { is, unparenthesised, type Assignment, type Expression, type Node, type NodeOf } from "../../solidity/ast.ts";
+import {
+  findAll,
+  is,
+  isStored,
+  unparenthesised,
+  type Assignment,
+  type Expression,
+  type Node,
+  type NodeOf,
+} from "../../solidity/ast.ts";
 import { hasEffects } from "../../solidity/effects.ts";
 import type { Write } from "../../solidity/storage-use.ts";
 import { elementary, indexing, inMemory, typeOf, type Type } from "../../solidity/types.ts";
@@ -51,7 +60,7 @@ class WriteRewriter {
     const addValue = (type: Type): string | undefined =>
       given &&
       operands.add(
-        "newValue",
+        is(node, "Assignment") && node.operator !== "=" ? "operand" : "newValue",
         () => weaving.spellLocated(this.#valueType(given, type)),
         () => weaving.render(given),
       );
@@ -80,7 +89,19 @@ class WriteRewriter {
     );
     const inside = targets.filter((target) => target.isReachable);
     const hidden = targets.filter((target) => !target.isReachable);
+    // These are assigned after the storage is, so they must not depend on it.
+    const isSettled = (component: Expression | null): boolean =>
+      !component ||
+      targets.some(({ write }) => write.target === component) ||
+      findAll(component, "IndexAccess").every(
+        ({ indexExpression }) => analysis.isStable(indexExpression!) || isLocalName(indexExpression!),
+      );
+    const isLocalName = (index: Expression): boolean =>
+      is(index, "Identifier") &&
+      !isStored(program.declarationOf(index)) &&
+      !components.some((component) => is(component, "Identifier") && component.name === index.name);
     const isPlain =
+      components.every(isSettled) &&
       is(statement, "ExpressionStatement") &&
       !(is(loop, "ForStatement") && loop.body !== statement) &&
       !components.some((component) => is(component, "TupleExpression")) &&
