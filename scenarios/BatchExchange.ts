@@ -23,5 +23,5 @@ export default defineScenario({
     await b.collectB(units(3));
   },
 
-  budget: { unmonitored: { percent: 0.2 }, monitored: { percent: 4.3 }, codeSize: 4600 },
+  budget: { unmonitored: { percent: 0.2 }, monitored: { percent: 3.9 }, codeSize: 4600 },
 });

@@ -23,5 +23,5 @@ export default defineScenario({
     await b.collectB(id, units(3));
   },
 
-  budget: { unmonitored: { percent: 0.28 }, monitored: { percent: 4.5 }, codeSize: 5000 },
+  budget: { unmonitored: { percent: 0.28 }, monitored: { percent: 4.1 }, codeSize: 5000 },
 });

@@ -18,5 +18,5 @@ export default defineScenario({
     await a.collectA();
   },
 
-  budget: { unmonitored: { percent: 0.21 }, monitored: { percent: 1 }, codeSize: 3900 },
+  budget: { unmonitored: { percent: 0.2 }, monitored: { percent: 1 }, codeSize: 3900 },
 });
