@@ -78,7 +78,7 @@ function buildUnlessCurrent() {
   const inputs = [
     "tsconfig.json",
     "src",
-    ...fs.readdirSync(join(root, "src"), { recursive: true }).map((file) => `src/${file}`),
+    ...fs.readdirSync(join(root, "src"), { recursive: true, encoding: "utf8" }).map((file) => `src/${file}`),
   ];
   if (inputs.every((input) => changed(join(root, input)) < changed(command))) return;
   fs.rmSync(join(root, "dist"), { recursive: true, force: true });
