@@ -14,14 +14,18 @@ import { parseArgs } from "node:util";
 const BUGS = {
   "a finished instance is not restarted": ["emit/step.ts", "accepting.length > 0 ? [instance", "false ? [instance"],
   "a start sets only one copy of the flag": ["emit/step.ts", "instance.hasFieldsIn(cell)", "cell === 0"],
-  "a variable spills one too late": ["emit/variables.ts", "} >= ${ones(field)}", "} > ${ones(field)}"],
+  "a variable spills one bit too late": [
+    "emit/variables.ts",
+    "${field.width - 1} != 0`, spill)",
+    "${field.width} != 0`, spill)",
+  ],
   "a mapping variable survives a restart": ["emit/variables.ts", "[nextEpoch()]", "[]"],
   "before events run in declared order": ["emit/firing.ts", ".toReversed()", ""],
   "one vote waives": ["emit/interface.ts", "`if (${votes} == ${ones(field)})", "`if (${votes} != 0)"],
   "live variables share bits": ["variable-use.ts", "!meet && !clobbers(a, b) && !clobbers(b, a)", "!meet"],
   "padding starts a byte early": ["place/padding.ts", "numberOfBytes)) * 8;", "numberOfBytes)) * 8 - 8;"],
-  "a whole-struct write wipes the padding": ["rewrite/writes.ts", "this.#overPadding.has(write)", "false"],
-  "a rewritten write loses unchecked": ["rewrite/writes.ts", 'program.enclosing(node, "UncheckedBlock")', "false"],
+  "a whole-struct write wipes the padding": ["rewrite/writes.ts", "this.#overPadding.has(target.write)", "false"],
+  "a rewritten write loses unchecked": ["rewrite/operation.ts", 'program.enclosing(node, "UncheckedBlock")', "false"],
   "a pointer is not tested at run time": [
     "rewrite/write-target.ts",
     "const isAmbiguous =",
@@ -54,10 +58,10 @@ function verdictOn([file, sound, buggy]) {
   );
   const { stdout, stderr } = differential("--programs", values.programs);
   writeFileSync(path, text);
-  const seed = /^difference in program (\d+)/m.exec(stdout)?.[1];
+  const [, seed, where] = /^difference in program (\d+) .*?\): (.*)/m.exec(stdout) ?? [];
   if (seed === undefined) return `missed: ${/^failure.*/m.exec(stdout)?.[0] ?? (stderr || "no difference")}`;
   const isSoundWithout = differential("--from", seed, "--programs", "1").status === 0;
-  return isSoundWithout ? `found by program ${seed}` : `hidden: program ${seed} fails without it too`;
+  return isSoundWithout ? `found by program ${seed}, at ${where}` : `hidden: program ${seed} fails without it too`;
 }
 
 try {

@@ -83,6 +83,12 @@ class ContractGenerator {
     ];
   }
 
+  /** The first field comes up most, so that what a contract writes and what its spec watches often meet. */
+  fieldOf(item, isWanted = (_place) => true) {
+    const places = this.placesIn(item).filter(isWanted);
+    return this.random.pick([places[0], this.random.pick(places)]);
+  }
+
   scalar(name) {
     return { text: name, type: this.scalars[name] };
   }
@@ -98,7 +104,7 @@ class ContractGenerator {
 
   place() {
     const { random, elementType: type } = this;
-    if (random.chance(0.6)) return random.pick(this.placesIn(this.item()));
+    if (random.chance(0.6)) return this.fieldOf(this.item());
     const entries = ["marks[id]", "shares[id][msg.sender]"].map((text) => ({ text, type }));
     return random.pick([...entries, ...["total", "level", "round"].map((name) => this.scalar(name))]);
   }
@@ -126,16 +132,17 @@ class ContractGenerator {
 
   /** A write to a field of the pointer `item`, from outside the contract, where its types need their owner's name. */
   outsideHelper(name, declare) {
-    const write = writeTo(this.random, this.random.pick(this.placesIn("item").filter(isUnsigned)), "n");
+    const write = writeTo(this.random, this.fieldOf("item", isUnsigned), "n");
     const item = this.typesAreNested ? `${this.base}.Item` : "Item";
     if (!this.helpers.has(name)) this.helpers.set(name, declare(`${name}(${item} storage item, uint256 n)`, write));
   }
 
   pointerStatement() {
     const { random } = this;
-    const write = () => writeTo(random, random.pick(this.placesIn("item")), "n");
+    const write = () => writeTo(random, this.fieldOf("item"), "n");
     return random.run([
       () => `{ Item storage item = ${this.item()}; ${write()} ${write()} }`,
+      () => `{ Item storage item = n % 2 == 0 ? ${this.item()} : single; ${write()} }`,
       () => `{ Item storage item = ${this.item()}; if (n > 3) item = ${this.item()}; ${write()} }`,
       () => {
         this.outsideHelper("touch", (head, body) => `library Tools { function ${head} internal { ${body} } }`);

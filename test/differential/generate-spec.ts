@@ -50,26 +50,26 @@ class AutomatonGenerator {
     const id = keys === "id" ? "id" : "k";
     const indexed = (text, reading = text) => ({ text, reading, id, clause: keys === "id" ? "" : this.keyClause(id) });
     const plain = (text, reading = text) => ({ text, reading, clause: this.keyClause(`uint256(${reading}) % 2`) });
-    const field = (item) => random.pick(shape.placesIn(item).filter(isUnsigned)).text;
+    const field = (item) => shape.fieldOf(item, isUnsigned).text;
     const watched = random.pick([
-      !shape.shrinks && indexed(field(`items[${id}]`)),
-      !shape.shrinks && indexed(field(`items[${id}]`)),
-      !shape.shrinks && indexed(`items[${id}]`, field(`items[${id}]`)),
+      indexed(field(`items[${id}]`)),
+      indexed(field(`items[${id}]`)),
+      indexed(`items[${id}]`, field(`items[${id}]`)),
       indexed(`marks[${id}]`),
+      indexed(`list[${id}]`),
       keys === "both" && { text: "shares[id][who]", reading: "shares[id][who]", id: "id", clause: "" },
       keys === "id" && { text: "round", reading: "round", clause: " for (id)" },
       plain(random.pick(["total", "level", "hidden", field("single")])),
       plain("list", "list.length"),
     ]);
     const { text, reading, clause } = watched;
-    // An element that is being pushed has no earlier value.
-    const hasOld = !(shape.collection === "dynamic" && text.startsWith("items"));
-    const conditions = ["true", "true", `${reading} % 2 == 1`, hasOld && `${reading} != old(${reading})`];
+
+    const conditions = ["true", "true", `${reading} % 2 == 1`, `${reading} != old(${reading})`];
     return {
       identity: text.replace(/\[\w+\]/g, "[]"),
       isReachable: ["=", "+=", "^="].some((operator) => shape.entryPointsSay(`${text} ${operator} `)),
       spell: () => `${text}@(${random.pick(conditions)})${clause}`,
-      amount: () => `uint256(${hasOld && random.chance(0.3) ? `old(${reading})` : reading})`,
+      amount: () => `uint256(${random.chance(0.3) ? `old(${reading})` : reading})`,
       id: watched.id,
     };
   }
@@ -215,7 +215,8 @@ class AutomatonGenerator {
       const event = random.pick(random.chance(0.15) ? events : later);
       return this.randomTransition(from.slice(0, random.between(1, 2)).join(", "), event, to, 0.6);
     });
-    const transitions = random.shuffled([...spine, ...others]);
+    const secondStart = random.chance(0.2) ? [this.randomTransition("Start", later[0], path[1], 0.25)] : [];
+    const transitions = random.shuffled([...spine, ...others, ...secondStart]);
 
     const states = [
       "Start: initial",
@@ -227,7 +228,7 @@ class AutomatonGenerator {
       ...this.variables.map(({ text, type }) => `${type} ${text};`),
       ...(this.hasTable ? ["mapping(uint256 => uint256) table;"] : []),
     ];
-    const starts = sources.includes("Start") ? events : [events[0]];
+    const starts = sources.includes("Start") ? events : events.slice(0, 1 + secondStart.length);
     return [
       isDea ? `DEA ${this.name} {` : `transaction ${this.name}${KEYS[this.keys]} {`,
       ...indented([

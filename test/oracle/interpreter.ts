@@ -48,6 +48,22 @@ function store(target, value, scope) {
   write([target], scope, (journal) => journal.copy(target, value));
 }
 
+/** A part of a write to the array. It is an event only for patterns that name an element. */
+function storeElement(array, index, value, scope) {
+  const { monitor, world } = scope.contract;
+  const element = partOf(array, index);
+  const change = () => world.journal.copy(element, value ?? zero(element.type));
+  monitor.aroundWrite([element.path], scope, change, element.path.length);
+}
+
+function clear(target, scope) {
+  write([target], scope, (journal) => {
+    const length = target.type.kind === "array" ? target.value : 0n;
+    for (let index = 0n; index < length; index++) storeElement(target, index, undefined, scope);
+    journal.copy(target, zero(target.type));
+  });
+}
+
 function assign({ left, operator, right }, scope) {
   const value = evaluate(right, scope);
   const target = locate(left, scope);
@@ -129,20 +145,13 @@ function callMember({ expression, memberName }, args, scope) {
   if (isScalar(target)) return contract.world.call(target.value, { name: memberName, args, sender: contract.address });
   const attached = contract.world.declarations.libraryFunction(memberName);
   if (attached) return run({ node: attached }, [target, ...args], scope);
-  if (memberName === "push") {
-    const index = target.value;
-    // An empty push lengthens the array, and writes no element.
-    write([args.length > 0 ? { path: target.path.concat(index) } : target], scope, (journal) => {
-      journal.set(target, "value", index + 1n);
-      journal.copy(partOf(target, index), args[0] ?? zero(target.type.element));
-    });
-  } else {
-    if (target.value === 0n) panic(PANIC.emptyArray);
-    write([target], scope, (journal) => {
-      journal.copy(partOf(target, target.value - 1n), zero(target.type.element));
-      journal.set(target, "value", target.value - 1n);
-    });
-  }
+  const length = target.value;
+  if (memberName === "pop" && length === 0n) panic(PANIC.emptyArray);
+  write([target], scope, (journal) => {
+    if (memberName === "pop") storeElement(target, length - 1n, undefined, scope);
+    journal.set(target, "value", memberName === "pop" ? length - 1n : length + 1n);
+    if (args.length > 0) storeElement(target, length, args[0], scope);
+  });
   return [];
 }
 
@@ -176,7 +185,7 @@ const EXPRESSIONS = {
     const cell = locate(subExpression, scope);
     if (operator === "!") return bool(cell.value === 0n);
     if (operator === "-") return operate("-", scalar(LITERAL, 0n), cell, scope.unchecked);
-    if (operator === "delete") return store(cell, zero(cell.type), scope);
+    if (operator === "delete") return clear(cell, scope);
     const before = scalar(cell.type, cell.value);
     const after = operate(operator[0], cell, scalar(LITERAL, 1n), scope.unchecked);
     store(cell, after, scope);

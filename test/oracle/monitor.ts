@@ -94,11 +94,12 @@ export class Monitor {
     return results;
   }
 
-  aroundWrite(paths, site, change) {
+  aroundWrite(paths, site, change, shortestPattern = 1) {
     const occurrences = paths.flatMap((path) =>
       this.spec.automata.flatMap((automaton) => {
         const candidates = automaton.transitions.flatMap((transition) => {
-          const names = transition.event.pattern && matchWrite(transition.event.pattern, path);
+          const { pattern = [] } = transition.event;
+          const names = pattern.length >= shortestPattern && matchWrite(pattern, path);
           return names ? [this.candidate(transition, site.frame, names, site)] : [];
         });
         const byPattern = Map.groupBy(candidates, ({ transition }) => transition.event.id);
