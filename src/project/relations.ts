@@ -1,6 +1,6 @@
 import { warning, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { Source } from "../diagnostics/source.ts";
-import { wovenName } from "../weave/names.ts";
+import { compareVersions, wovenName } from "../weave/names.ts";
 import { declarationOf, mentions, outlineOf, type Creation } from "./outline.ts";
 import type { Target } from "./targets.ts";
 
@@ -37,8 +37,9 @@ function creationsIn(files: Iterable<Source>, targets: readonly Target[]): (Crea
 
 /** The other targets that one needs woven first, directly or not. */
 export interface Needs {
-  /** A proxy may be upgraded from any of them, so their layouts must be kept. */
   readonly bases: readonly Target[];
+  /** The bases, and earlier versions by name. A proxy may be upgraded from any of them, so their layouts must be kept. */
+  readonly predecessors: readonly Target[];
   readonly created: ReadonlySet<Target>;
 }
 
@@ -50,7 +51,10 @@ export function inWeavingOrder(targets: readonly Target[]): Map<Target, Needs> {
     entered.add(target);
     const lineage = lineageOf(target);
     const bases = targets.filter((other) => other !== target && lineage.has(other.name));
-    bases.forEach(visit);
+    const predecessors = targets.filter(
+      (other) => bases.includes(other) || (compareVersions(other.name, target.name) ?? 0) < 0,
+    );
+    predecessors.forEach(visit);
     const created = new Set<Target>();
     for (const { creator, target: made } of creationsIn(target.compilation.files.values(), targets)) {
       if (creator === undefined || !lineage.has(creator)) continue;
@@ -58,7 +62,7 @@ export function inWeavingOrder(targets: readonly Target[]): Map<Target, Needs> {
       // Otherwise creation is circular, which solc reports.
       if (ordered.has(made)) for (const other of [...ordered.get(made)!.created, made]) created.add(other);
     }
-    ordered.set(target, { bases, created });
+    ordered.set(target, { bases, predecessors, created });
   }
   targets.forEach(visit);
   return ordered;

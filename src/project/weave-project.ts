@@ -122,7 +122,7 @@ export async function weaveProject(project: Project, options: WeaveOptions): Pro
     const { name, faults } = target;
     if (faults.some(({ code }) => code === "too-large")) continue;
     const fingerprint = fingerprintOf(target, project.outputDirectory, [
-      needs.bases.map((base) => outputs.get(base)?.layout),
+      needs.predecessors.map((earlier) => outputs.get(earlier)?.layout),
       [...needs.created].map((other) => outputs.get(other)?.record.outputs),
     ]);
     const reason = stalenessOf(project, records.get(name), fingerprint);

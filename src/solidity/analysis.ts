@@ -1,4 +1,12 @@
-import { callKind, is, unparenthesised, type Expression, type Node, type VariableDeclaration } from "./ast.ts";
+import {
+  callKind,
+  is,
+  unparenthesised,
+  type Expression,
+  type Node,
+  type NodeOf,
+  type VariableDeclaration,
+} from "./ast.ts";
 import { CallGraph } from "./call-graph.ts";
 import type { Contract } from "./contract.ts";
 import { variesWithinCall } from "./effects.ts";
@@ -36,6 +44,12 @@ export class Analysis {
     return (
       ownNodesAreStable && !this.graph.nodesReachedFrom(expression).some((node) => variesWithinCall(this.program, node))
     );
+  }
+
+  /** Whether a parameter's memory can change, also through another parameter that was given the same. */
+  mayChangeInCall(parameter: VariableDeclaration): boolean {
+    const { parameters } = this.program.parentOf(parameter) as NodeOf<"ParameterList">;
+    return parameter.storageLocation === "memory" && parameters.some((other) => this.mayBeMutated(other));
   }
 
   /** Whether the memory that a variable refers to can change, through it or through an alias. */

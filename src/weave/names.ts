@@ -49,3 +49,12 @@ export function camel(...words: string[]): string {
 export function wovenName(contract: string): string {
   return `Monitored${contract}`;
 }
+
+/** `Shop` and `ShopV9` come before `ShopV10`. Undefined for a name that is no version of the same contract. */
+export function compareVersions(one: string, other: string): number | undefined {
+  const [a, b] = [one, other].map((name) => /^(.*?)(?:_?[vV](\d+))?$/.exec(name)!) as [
+    RegExpExecArray,
+    RegExpExecArray,
+  ];
+  return a[1] === b[1] ? Number(a[2] ?? 0) - Number(b[2] ?? 0) : undefined;
+}

@@ -5,22 +5,24 @@ import {
   is,
   type Callable,
   type ContractDefinition,
+  type Expression,
   type FunctionDefinition,
   type Node,
   type VariableDeclaration,
 } from "../solidity/ast.ts";
+import type { Call } from "../solidity/call-graph.ts";
 import type { Compiler } from "../solidity/compiler.ts";
 import type { Contract } from "../solidity/contract.ts";
 import { Edits, type Rewrite } from "../solidity/edits.ts";
-import { strongest, type Mutability } from "../solidity/effects.ts";
+import { hasEffects, strongest, type Mutability } from "../solidity/effects.ts";
 import type { Program, Range } from "../solidity/program.ts";
 import { tokensWithComments } from "../solidity/tokens.ts";
 import { spellType, typeOf, type Type } from "../solidity/types.ts";
-import type { RootScope } from "./bind/root-scope.ts";
+import { wordsIn, type RootScope } from "./bind/root-scope.ts";
 import { OLD_MARK } from "./bind/translate.ts";
 import { Members } from "./emit/members.ts";
 import type { Parameter } from "./model.ts";
-import type { Scope } from "./names.ts";
+import { Scope } from "./names.ts";
 import { Formatter } from "./output/format.ts";
 import { Symbols } from "./symbols.ts";
 import type { TypedSpec } from "./typed-spec.ts";
@@ -131,10 +133,26 @@ export class Weaving {
     return this.#editsOf(node).render(node, substitutes).replaceAll(OLD_MARK, "");
   }
 
+  /** In the order of the parameters. Named arguments lose their own order, which via-IR follows. */
+  positionalArguments(call: Call, target: Callable): Expression[] {
+    const ordered = this.analysis.graph.argumentsOf(call, target);
+    const written = call.arguments ?? [];
+    const isReordered = written.some((argument, index) => argument !== ordered.at(index - written.length));
+    if (isReordered && written.some((argument) => hasEffects(this.program, argument))) {
+      this.refuse(
+        "named-arguments",
+        "Weft has to rewrite this call, and that could change the order of its arguments' effects",
+        call,
+        "list the arguments in the order of the parameters",
+      );
+    }
+    return ordered;
+  }
+
   /** Gives a parameter or local variable a name that hides nothing. */
   renameLocal(local: VariableDeclaration): void {
     const { program } = this;
-    const name = this.local(`${local.name}_`);
+    const name = this.names.fresh(`${local.name}_`, new Scope(wordsIn(program.text(program.memberOf(local)))));
     this.#renamed.set(local, name);
     this.edit(local, name, program.range({ src: local.nameLocation! }));
     for (const use of this.analysis.graph.nodesOf(program.memberOf(local))) {

@@ -51,6 +51,16 @@ describe("An upgrade is refused if it", () => {
     const pausing = `initialisation deferred { LARVA_EnableContract(); } reparation { LARVA_DisableContract(); } ${order()}`;
     expect(await afterUpgrade(once, pausing)).to.include("layout-conflict");
   });
+  it("changes an earlier version so that a later one would misread its states", async () => {
+    const sources = { "contracts/V1.sol": contract("V1"), "contracts/V2.sol": contract("V2") };
+    const withStates = (states) => order().replace("Done: accept;", `Done: accept; ${states}`);
+    const specs = (one, two) => ({
+      "monitors/a.dea": `monitor V2 { ${withStates(two)} } monitor V1 { ${withStates(one)} }`,
+    });
+    const { manifest } = await weave({ sources, specs: specs("", "Shipped;") });
+    const { diagnostics } = await weave({ sources, manifest, specs: specs("Paid;", "Paid; Shipped;") });
+    expect(diagnostics.map(({ code }) => code)).to.include("layout-conflict");
+  });
   it("renames an automaton", async () => {
     expect(await afterUpgrade(order(), order({ name: "Purchase" }))).to.include("layout-conflict");
   });

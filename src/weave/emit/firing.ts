@@ -9,7 +9,7 @@ import { isSet, type Instance } from "./instance.ts";
 import { block, comment, when } from "./members.ts";
 import { Olds } from "./olds.ts";
 import { endangersReturnData, keepingReturnData } from "./return-data.ts";
-import { load, slotOf } from "./runtime.ts";
+import { deepCopy, load, slotOf } from "./runtime.ts";
 import { Step, type Runner } from "./step.ts";
 
 /** A place in the contract where an event happens. */
@@ -103,6 +103,14 @@ export class Firing {
   /** The cell whose flag a site reads, and the one whose base it gives the step. */
   get cellsAtSite(): Cell[] {
     return [this.#flag?.cell ?? 0, 0].flatMap((index) => this.instance.layout.cells[index] ?? []);
+  }
+
+  /** A copy, if the spec's code could change the contract's own data in memory. */
+  #protected(input: Input, value: string): string {
+    const { typed, analysis, spell } = this.#weaving;
+    const parameters = fragmentsOf(this.hook).flatMap((fragment) => typed.probeOf(fragment).parameters.parameters);
+    const isChanged = parameters.some((parameter) => parameter.name === input.name && analysis.mayBeMutated(parameter));
+    return isChanged ? deepCopy(value, spell(typed.typeOfInput(this.hook, input))) : value;
   }
 
   /** In a function of its own, so that no local at the site can capture a name in it. */
@@ -222,7 +230,7 @@ export class Firing {
     const copies = new Map(olds.map(({ name }) => [name, weaving.local(camel("weft", name, site.tag ?? ""))]));
     const given: ValueOf = (name) => {
       const input = hook.inputs.find((candidate) => candidate.name === name);
-      return input ? site.valueOf(input) : copies.get(name);
+      return input ? this.#protected(input, site.valueOf(input)) : copies.get(name);
     };
     const atEntry: ValueOf = (name) => {
       const position = hook.machine.keys.findIndex((key) => key.name === name);

@@ -71,26 +71,30 @@ function addInitialiser(weaving: Weaving, monitors: readonly BoundMonitor[], set
   );
 }
 
-/** Declared variables get their values in the contract's own constructor, which bases and initial values precede. */
+/** Declared variables get their values in the contract's own constructor or in the deferred initialiser, and other set-up comes first. */
 function refuseEarlyUses(
   weaving: Weaving,
   valued: readonly VariableDeclaration[],
   holders: ReadonlyMap<Hook, ReadonlySet<Node>>,
+  isDeferred: boolean,
 ): void {
   const { typed, program, contract, analysis } = weaving;
   const { graph } = analysis;
-  const earlier = [...contract.linearization.flatMap(({ baseContracts }) => baseContracts), ...contract.members].filter(
-    (member) =>
-      is(member, "FunctionDefinition")
-        ? member.kind === "constructor" && member !== contract.ownConstructor
-        : is(member, "VariableDeclaration", "InheritanceSpecifier") && !typed.isFromSpec(member),
+  const construction = [
+    ...contract.linearization.flatMap(({ baseContracts }) => baseContracts),
+    ...contract.members,
+  ].filter((member) =>
+    is(member, "FunctionDefinition")
+      ? member.kind === "constructor" && member !== contract.ownConstructor
+      : is(member, "VariableDeclaration", "InheritanceSpecifier") && !typed.isFromSpec(member),
   );
-  const reached = new Set(earlier.flatMap((member) => [...graph.reach(member)]));
+  const initialisers = typed.entryPoints.filter(({ name }) => /^_*initiali[sz]e/.test(name));
+  const reached = new Set((isDeferred ? initialisers : construction).flatMap((member) => [...graph.reach(member)]));
   for (const [hook, places] of holders) {
     if (![...places].some((place) => reached.has(place))) continue;
     const code = fragmentsOf(hook).flatMap((fragment) => graph.nodesReachedFrom(typed.probeOf(fragment)));
     for (const variable of valued.filter((one) => code.some((node) => program.declarationOf(node) === one))) {
-      const message = `${hook.label} can happen while a base is being constructed, before ${variable.name} has this value`;
+      const message = `${hook.label} can happen during ${isDeferred ? "the contract's own initializer" : "the construction of a base"}, before ${variable.name} has this value`;
       weaving.refuse("early-event", message, variable, "let the variable start at zero, or make it a constant");
     }
   }
@@ -118,7 +122,7 @@ export function planInitialisation(weaving: Weaving, holders: ReadonlyMap<Hook, 
     }
   }
   const setsValuesEarly = valued.length > 0 && sign === undefined;
-  if (setsValuesEarly) refuseEarlyUses(weaving, valued, holders);
+  if (setsValuesEarly || deferred.length > 0) refuseEarlyUses(weaving, valued, holders, !setsValuesEarly);
   if (immediate.length > 0 || setsValuesEarly) planAtDeployment(weaving, immediate, setsValuesEarly);
   if (deferred.length > 0) weaving.later(() => addInitialiser(weaving, deferred, !setsValuesEarly));
 }

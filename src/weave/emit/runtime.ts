@@ -53,6 +53,10 @@ export function slotOf(weaving: Weaving, type: string, reference: string): strin
   return `${name}(${reference})`;
 }
 
+export function deepCopy(value: string, type: string): string {
+  return `abi.decode(abi.encode(${value}), (${type}))`;
+}
+
 export function constantName(...words: string[]): string {
   const parts = words.flatMap((word) => word.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []);
   return ["WEFT", ...parts].join("_").toUpperCase();

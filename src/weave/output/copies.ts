@@ -1,4 +1,12 @@
-import { calleeOf, is, isMagic, type ContractDefinition, type FunctionCall, type Node } from "../../solidity/ast.ts";
+import {
+  calleeOf,
+  callKind,
+  is,
+  isMagic,
+  type ContractDefinition,
+  type FunctionCall,
+  type Node,
+} from "../../solidity/ast.ts";
 import { TYPE_DEFINITIONS, typeOf } from "../../solidity/types.ts";
 import { wovenName } from "../names.ts";
 import type { Weaving } from "../weaving.ts";
@@ -39,6 +47,9 @@ export function planCreations(weaving: Weaving, woven: ReadonlySet<string>): str
 
 /** Whether a contract's name stands for its code, and not for the type of an address. */
 function namesCode({ program }: Weaving, name: Node): boolean {
+  // An external function that weaving makes public can be encoded only as the original's.
+  const call = program.parentOf(program.parentOf(name)!);
+  if (is(call, "FunctionCall") && callKind(call) === "abiencodecall") return false;
   return is(program.parentOf(name), "InheritanceSpecifier", "OverrideSpecifier", "ModifierInvocation", "MemberAccess");
 }
 

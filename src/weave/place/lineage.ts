@@ -1,9 +1,10 @@
 import { warning, type Diagnostic } from "../../diagnostics/diagnostic.ts";
 import type { Span } from "../../diagnostics/source.ts";
 import { typeOf } from "../../solidity/types.ts";
+import { compareVersions } from "../names.ts";
 import type { TypedSpec } from "../typed-spec.ts";
 import { keepsMeaning, layoutConflict, storedType } from "./keep.ts";
-import type { ContractLayout } from "./layout.ts";
+import { cellKey, type AutomatonLayout, type ContractLayout, type Field } from "./layout.ts";
 
 /** A layout that a proxy upgraded to this contract could hold. */
 export interface Predecessor {
@@ -13,10 +14,6 @@ export interface Predecessor {
   readonly isCertain: boolean;
 }
 
-function withoutVersion(name: string): string {
-  return name.replace(/_?[vV]?\d+$/, "");
-}
-
 /** Nearest first: the contract's own layout, its bases', those of its earlier versions by name, and then any others. */
 export function predecessors(
   typed: TypedSpec,
@@ -24,13 +21,15 @@ export function predecessors(
   isUpgradeable: boolean,
 ): Predecessor[] {
   const [own, ...bases] = typed.analysis.contract.linearization.map(({ name }) => name) as [string, ...string[]];
-  const order = new Intl.Collator("en", { numeric: true }).compare;
+
   const others = Object.keys(layouts)
     .filter((name) => isUpgradeable && layouts[name]!.upgradeable)
-    .sort(order)
+    .sort()
     .reverse();
-  const versions = others.filter((name) => withoutVersion(name) === withoutVersion(own));
-  const certain = [own, ...(isUpgradeable ? bases : []), ...versions.filter((name) => order(name, own) < 0)];
+  const versions = others
+    .filter((name) => compareVersions(name, own) !== undefined)
+    .sort((a, b) => compareVersions(b, a)!);
+  const certain = [own, ...(isUpgradeable ? bases : []), ...versions.filter((name) => compareVersions(name, own)! < 0)];
   const namesakes = others.filter(
     (name) =>
       !versions.includes(name) &&
@@ -45,6 +44,19 @@ export function predecessors(
 export function blaming({ contract, isCertain }: Predecessor, conflict: Diagnostic): Diagnostic {
   const hint = `this is taken to be an upgrade of ${contract}, which has an automaton of the same name; if it is not, rename the automaton`;
   return isCertain ? conflict : { ...conflict, hint };
+}
+
+/** Whether a layout has everything of an earlier one, in the same place. */
+export function includes(layout: AutomatonLayout, earlier: AutomatonLayout): boolean {
+  const at = ({ cells }: AutomatonLayout, field: Field | undefined): string =>
+    field ? `${cellKey(cells[field.cell]!)} ${field.offset} ${field.width}` : "";
+  const places = (one: AutomatonLayout): string[] => [
+    ...Object.entries(one.states).map(([name, code]) => (code === 0 ? "initial" : `state ${name} ${code}`)),
+    ...Object.entries(one.variables).map(([name, { field, index }]) => `variable ${name} ${index} ${at(one, field)}`),
+    ...[one.state, ...one.flags, one.votes].flatMap((field) => (field ? [at(one, field)] : [])),
+  ];
+  const kept = new Set(places(layout));
+  return places(earlier).every((place) => kept.has(place));
 }
 
 /** The layout to record. It keeps what earlier versions had, because a proxy's storage does. */

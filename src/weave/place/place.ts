@@ -9,8 +9,8 @@ import { VariableUse } from "../variable-use.ts";
 import { allocate, complete, type Needs } from "./allocate.ts";
 import { Costs } from "./costs.ts";
 import { Draft, markTaken, type Watermarks } from "./draft.ts";
-import { dearerLayout, keep, storedType } from "./keep.ts";
-import { blaming, predecessors, succeeding, type Predecessor } from "./lineage.ts";
+import { dearerLayout, keep, layoutConflict, storedType } from "./keep.ts";
+import { blaming, includes, predecessors, succeeding, type Predecessor } from "./lineage.ts";
 import { cellKey, type AutomatonLayout, type ContractLayout } from "./layout.ts";
 import { findPadding, hazardOf, type Padding } from "./padding.ts";
 
@@ -64,7 +64,7 @@ function blankLayout(typed: TypedSpec, machine: Machine): AutomatonLayout {
     storedType(typed.analysis.program, typed.typeOfSlot(slot));
   return {
     keys: machine.keys.map(typeOfSlot),
-    isOptional: isOptional(machine.automaton),
+    isOptional: machine.automaton.policy.kind !== "always",
     states: Object.fromEntries(names.map((name, code) => [name, code])),
     cells: [],
     flags: [],
@@ -141,6 +141,22 @@ class Placer {
       const kept = keep(previous, blank, needs, all, objection, isUpgradeable);
       this.diagnostics.push(...kept.diagnostics.map((conflict) => blaming(source!, conflict)));
       layout = hasErrors(kept.diagnostics) ? blank : this.#extend(kept.layout, blank, usable, needs);
+      for (const {
+        contract,
+        layout: { automata },
+        isCertain,
+      } of hasErrors(kept.diagnostics) ? [] : this.#earlier) {
+        const other = isCertain && Object.hasOwn(automata, machine.name) ? automata[machine.name]! : undefined;
+        if (contract === source!.contract || !other?.state || includes(layout, other)) continue;
+        const conflict = layoutConflict(
+          `${machine.name} is stored differently in ${contract}, from which a proxy may be upgraded`,
+          machine.automaton.name,
+        );
+        this.diagnostics.push({
+          ...conflict,
+          hint: `undo the change to ${contract}, or, if this later version is not deployed, run instrument --relayout with its name`,
+        });
+      }
       const isSole = typed.spec.machines.length === 1;
       if (isSole && !isUpgradeable && costs.total(layout) > costs.total(fresh(new Map())) + 1000)
         this.diagnostics.push(dearerLayout(machine));

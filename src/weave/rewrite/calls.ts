@@ -84,8 +84,8 @@ function planExplicitCalls(weaving: Weaving, sites: Sites, { definition, firings
         keepsParameters: true,
       });
       const standIn = { ...helper, returns, plain: [forwarding(weaving, target, callee)] };
-      return `${sites.nameAt(call, standIn)}(${graph
-        .argumentsOf(call, target)
+      return `${sites.nameAt(call, standIn)}(${weaving
+        .positionalArguments(call, target)
         .map((argument) => weaving.render(argument))
         .join(", ")})`;
     });

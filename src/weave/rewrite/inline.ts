@@ -32,7 +32,7 @@ export function canInline(weaving: Weaving, { definition, firings, gate, isRelay
   const keepsValue = (variable: VariableDeclaration): boolean =>
     !hiding.includes(variable.name) &&
     (definition.returnParameters.parameters.includes(variable) ||
-      (!analysis.flows.isReassigned(variable) && !analysis.mayBeMutated(variable)));
+      (!analysis.flows.isReassigned(variable) && !analysis.mayChangeInCall(variable)));
   return (
     findAll(definition.body!, "Return").length === 0 &&
     haltIn(weaving, definition) === undefined &&

@@ -135,7 +135,10 @@ export class PointerKeys {
     const isStable = analysis.isStable(index) && !hasEffects(program, index) && this.#meansOneThing(index);
     if (bindings) {
       const argument = bindings.given.get(program.declarationOf(unparenthesised(index)));
-      if (isStable && argument) return this.#index(argument, { isQuiet, capture });
+      const isUnchanged = (name: Node | undefined): boolean =>
+        is(name, "VariableDeclaration") && !analysis.flows.isReassigned(name) && !analysis.mayBeMutated(name);
+      if (argument && isUnchanged(program.declarationOf(unparenthesised(index))))
+        return this.#index(argument, { isQuiet, capture });
       return this.#repeated(index, isQuiet, bindings);
     }
     if (!isStable && capture !== undefined) {

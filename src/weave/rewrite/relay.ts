@@ -18,10 +18,10 @@ interface Mark {
 }
 
 function mark(weaving: Weaving, purpose: string): Mark {
-  const { members, style, analysis } = weaving;
+  const { members, style, typed } = weaving;
   const hasTransient = supports(weaving, "0.8.28") && !BEFORE_CANCUN.test(style.compiler.settings.evmVersion ?? "");
   // Other code, or assembly that picks its own transient slots, could use the one that solc gives the mark.
-  const isExposed = analysis.storage.raw.some(
+  const isExposed = typed.rawAccesses.some(
     ({ kind, isTransient, origins }) =>
       kind === "delegatecall" ||
       (isTransient &&

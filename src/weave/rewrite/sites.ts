@@ -111,7 +111,7 @@ export class Sites {
       const added: Lazy[] = [];
       this.#addedArguments.set(call, added);
       weaving.edit(call, () => {
-        const given = weaving.analysis.graph.argumentsOf(call, target).map((argument) => weaving.render(argument));
+        const given = weaving.positionalArguments(call, target).map((argument) => weaving.render(argument));
         return `${this.#calleeOf(call, target)}(${[...given, ...added.map((argument) => argument())].join(", ")})`;
       });
     }

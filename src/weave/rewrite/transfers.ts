@@ -86,8 +86,8 @@ function planPayment(weaving: Weaving, sites: Sites, call: FunctionCall, firings
   const inMemoryText = (node: Parameters<typeof typeOf>[1]): string =>
     weaving.spellLocated(inMemory(typeOf(program, node)));
   const given = isTyped
-    ? weaving.analysis.graph
-        .argumentsOf(call, declared)
+    ? weaving
+        .positionalArguments(call, declared)
         .map((value, at) => add("argument", () => inMemoryText(declared.parameters.parameters[at]!), value))
     : [
         kind === "barecall"

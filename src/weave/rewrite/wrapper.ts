@@ -2,7 +2,7 @@ import { nameOf, type FunctionDefinition } from "../../solidity/ast.ts";
 import { inMemory, typeOf } from "../../solidity/types.ts";
 import { around } from "../emit/firing.ts";
 import { block, comment, mutabilityKeyword, returnsClause } from "../emit/members.ts";
-import { supports } from "../emit/runtime.ts";
+import { deepCopy, supports } from "../emit/runtime.ts";
 import { declaration, type Input, type Parameter } from "../model.ts";
 import { camel, pascal } from "../names.ts";
 import type { Weaving } from "../weaving.ts";
@@ -52,12 +52,12 @@ export function wrapperBody(weaving: Weaving, sites: Sites, observed: Observed, 
   for (const { role, position } of inputsAtExit) {
     const isMutated =
       role === "argument" &&
-      contract.chainOf(definition).some((member) => analysis.mayBeMutated(member.parameters.parameters[position]!));
+      contract.chainOf(definition).some((member) => analysis.mayChangeInCall(member.parameters.parameters[position]!));
     if (isMutated) copies.set(position, weaving.local(camel("weft", parameters[position]!.name, "as passed")));
   }
   const copying = [...copies].map(([position, name]) => {
     const type = weaving.spell(typeOf(program, definition.parameters.parameters[position]!));
-    return `${type} memory ${name} = abi.decode(abi.encode(${parameters[position]!.name}), (${type}));`;
+    return `${type} memory ${name} = ${deepCopy(parameters[position]!.name, type)};`;
   });
   const codes = firings.map((firing) => {
     const valueOf = ({ role, position }: Input): string =>
