@@ -43,6 +43,11 @@ export interface Needs {
   readonly created: ReadonlySet<Target>;
 }
 
+/** Whether a proxy may be upgraded from the contract of that name to the target. */
+export function precedes(name: string, target: Target): boolean {
+  return name !== target.name && (lineageOf(target).has(name) || (compareVersions(name, target.name) ?? 0) < 0);
+}
+
 export function inWeavingOrder(targets: readonly Target[]): Map<Target, Needs> {
   const ordered = new Map<Target, Needs>();
   const entered = new Set<Target>();

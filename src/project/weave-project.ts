@@ -3,7 +3,7 @@ import { summarise, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { Source } from "../diagnostics/source.ts";
 import { compile, type Compiler } from "../solidity/compiler.ts";
 import type { Artifact } from "../weave/weave.ts";
-import { inWeavingOrder, unwovenFactories, type Needs } from "./relations.ts";
+import { inWeavingOrder, precedes, unwovenFactories, type Needs } from "./relations.ts";
 import { fingerprintOf, hashesOf, stalenessOf } from "./freshness.ts";
 import { FORMAT_VERSION, outputPathsOf, type ContractRecord, type Manifest } from "./manifest.ts";
 import type { Project } from "./project.ts";
@@ -44,11 +44,13 @@ function dropsLayout({ relayout = false }: WeaveOptions, name: string): boolean 
 }
 
 /** With those of this run, so that two versions of a contract agree whether they are woven together or in turn. */
-function layoutsFor(name: string, outputs: ReadonlyMap<Target, Output>, options: WeaveOptions): Manifest["layouts"] {
-  const current = [...outputs].map(([other, { layout }]) => [other.name, layout] as const);
-  return dropsLayout(options, name)
-    ? Object.fromEntries(current.filter(([other]) => dropsLayout(options, other)))
-    : { ...options.previous.layouts, ...Object.fromEntries(current) };
+function layoutsFor(target: Target, outputs: ReadonlyMap<Target, Output>, options: WeaveOptions): Manifest["layouts"] {
+  const lasting = Object.entries(options.previous.layouts).filter(([name]) => !dropsLayout(options, name));
+  const all = [...lasting, ...[...outputs].map(([other, { layout }]) => [other.name, layout] as const)];
+  // Giving up its own layout does not free a contract from those of the versions that it may succeed.
+  const binds = (name: string): boolean =>
+    !dropsLayout(options, target.name) || dropsLayout(options, name) || precedes(name, target);
+  return Object.fromEntries(all.filter(([name]) => binds(name)));
 }
 
 function kept(project: Project, { contracts, layouts }: Manifest, name: string): Output {
@@ -86,7 +88,7 @@ async function woven(
   );
   const { files, description, layout, diagnostics, artifact } = await weaveContract(compilation, monitors, {
     outputDirectory,
-    layouts: layoutsFor(name, earlier, options),
+    layouts: layoutsFor(target, earlier, options),
     storage,
     progress,
     others,

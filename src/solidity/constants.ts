@@ -2,7 +2,7 @@ import { keccak_256 } from "@noble/hashes/sha3.js";
 import { calleeOf, callKind, is, isMagic, typeStringOf, unparenthesised, type Expression } from "./ast.ts";
 import type { Program } from "./program.ts";
 
-export function keccak(bytes: Uint8Array): bigint {
+function keccak(bytes: Uint8Array): bigint {
   return BigInt(`0x${Buffer.from(keccak_256(bytes)).toString("hex")}`);
 }
 

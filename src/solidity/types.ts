@@ -24,7 +24,7 @@ export function elementary(text: string, location?: DataLocation): Type {
   return { text, location, definitions: [] };
 }
 
-export function isReference(text: string): boolean {
+function isReference(text: string): boolean {
   return /^(?:mapping\(|struct |string$|bytes$)|\]$/.test(text);
 }
 

@@ -20,7 +20,7 @@ export interface Compilation {
   readonly unitOf: (path: string) => string;
 }
 
-export function plainTexts(texts: ReadonlyMap<string, MappedText>): [string, string][] {
+function plainTexts(texts: ReadonlyMap<string, MappedText>): [string, string][] {
   return [...texts].map(([unit, { text }]) => [unit, text]);
 }
 

@@ -1,7 +1,6 @@
 import { Analysis } from "../solidity/analysis.ts";
 import {
   is,
-  isExternallyCallable,
   isStored,
   type Block,
   type Expression,
@@ -180,11 +179,5 @@ export class TypedSpec {
     const [origin, ...others] = trigger.isAccessor ? this.analysis.locations.ofPointer(root) : [variablePath(root)];
     if (origin?.kind !== "path" || origin.steps.length > 0 || others.length > 0) return undefined;
     return { ...origin, steps: trigger.steps };
-  }
-
-  /** The entry points from which a member of the contract can run. */
-  entriesReaching(member: Node): FunctionDefinition[] {
-    const { graph, contract } = this.analysis;
-    return contract.entryPoints.filter((entry) => isExternallyCallable(entry) && graph.reach(entry).has(member));
   }
 }

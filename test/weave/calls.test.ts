@@ -60,6 +60,16 @@ describe("call events", () => {
     });
   }
 
+  it("let a twin choose for the starts in every level of a recursion", async () => {
+    const c = await deployed({
+      code: `contract C { uint256 calls; function open(uint256) public { calls++; } function close(uint256) external { calls++; }
+        function openAll(uint256 id) public { open(id); if (id > 0) openAll(id - 1); } }`,
+      spec: during(""),
+    });
+    await passes(c, ["openAll", [1], MONITORED]);
+    expect([await isMonitored(c, 0), await isMonitored(c, 1)]).to.deep.equal([true, true]);
+  });
+
   it("forget a call that reverts inside try, and watch a reused id afresh", async () => {
     const c = await deployed({
       code: `

@@ -60,6 +60,9 @@ describe("An upgrade is refused if it", () => {
     const { manifest } = await weave({ sources, specs: specs("", "Shipped;") });
     const { diagnostics } = await weave({ sources, manifest, specs: specs("Paid;", "Paid; Shipped;") });
     expect(diagnostics.map(({ code }) => code)).to.include("layout-conflict");
+    const { layouts } = (await weave({ sources, manifest, specs: specs("Paid;", "Shipped; Paid;"), relayout: ["V2"] }))
+      .manifest;
+    expect(layouts.V2.automata.Order.states).to.include(layouts.V1.automata.Order.states).and.to.have.property("Paid");
   });
   it("renames an automaton", async () => {
     expect(await afterUpgrade(order(), order({ name: "Purchase" }))).to.include("layout-conflict");

@@ -204,12 +204,14 @@ describe("write events", () => {
           Sink private sink = new Sink();
           function pay(address payable to) external payable { Address.sendValue(to, msg.value); }
           function give() external payable returns (uint256) { return sink.take{value: msg.value, gas: 50000}("x"); }
+          function raw(address to) external payable { uint256 amount = msg.value; assembly { if iszero(call(gas(), to, amount, 0, 0, 0, 0)) { revert(0, 0) } } }
           function attempt() external payable returns (bool) { return payable(address(sink)).send(msg.value); }
         }`,
       spec: "DEA Cap { states { Fine: initial; Bad: bad; } transitions { Fine -[aftertransfer(_, amount) | amount > 10]-> Bad; } }",
     });
     const [, bob] = c.twins.accounts;
     await passes(c, ["pay", [bob], { value: 10 }], ["give", [], { value: 10 }], ["attempt", [], { value: 11 }]);
-    await objects(c, ["pay", [bob], { value: 11 }], ["give", [], { value: 11 }]);
+    await passes(c, ["raw", [bob], { value: 10 }]);
+    await objects(c, ["raw", [bob], { value: 11 }], ["pay", [bob], { value: 11 }], ["give", [], { value: 11 }]);
   });
 });

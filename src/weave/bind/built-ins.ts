@@ -9,7 +9,7 @@ import { wordsIn, type RootScope } from "./root-scope.ts";
 /* The `LARVA_` names that need state are implemented in the spec language itself. */
 
 export const ENABLE = "LARVA_EnableContract";
-export const DISABLE = "LARVA_DisableContract";
+const DISABLE = "LARVA_DisableContract";
 export const STATUS = "LARVA_status";
 /** Zero is neither, so that it can mean whichever the contract starts as. */
 export const Status = { enabled: 1, disabled: 2 } as const;

@@ -18,7 +18,7 @@ interface Mention extends Match {
   readonly transition: Transition;
 }
 
-export function keyParameter({ name, type }: Slot): Parameter {
+function keyParameter({ name, type }: Slot): Parameter {
   const text = normalised(textOf(type));
   return { name, type: text === "string" || text === "bytes" ? `${text} memory` : text };
 }

@@ -79,7 +79,7 @@ export function isKnownAtEntry(typed: TypedSpec, hook: Hook, position: number): 
   return typed.has(key.fragment) && isFixedAtEntry(typed, hook, key.fragment);
 }
 
-export function isFixedAtEntry(typed: TypedSpec, hook: Hook, fragment: Fragment): boolean {
+function isFixedAtEntry(typed: TypedSpec, hook: Hook, fragment: Fragment): boolean {
   const expression = typed.expressionOf(fragment);
   const used = typed.parametersUsedBy(typed.analysis.graph.nodesOf(expression));
   const usesResult = hook.inputs.some(({ role, name }) => role === "result" && used.has(name));

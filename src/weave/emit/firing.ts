@@ -9,34 +9,10 @@ import { isSet, type Instance } from "./instance.ts";
 import { block, comment, when } from "./members.ts";
 import { Olds } from "./olds.ts";
 import { endangersReturnData, keepingReturnData } from "./return-data.ts";
+import type { Runner } from "./runner.ts";
 import { deepCopy, load, slotOf } from "./runtime.ts";
-import { Step, type Runner } from "./step.ts";
-
-/** A place in the contract where an event happens. */
-export interface Site {
-  readonly valueOf: (input: Input) => string;
-  /** The event happens only if this holds. */
-  readonly condition?: string;
-  /** Keeps apart the locals of two sites of one event in one scope. */
-  readonly tag?: string;
-  /** Whether an instance can begin between the entry and the event. */
-  readonly canStartMeanwhile?: boolean;
-  /** The names in scope at the entry that come from the contract, if they are known. */
-  readonly locals?: readonly string[];
-  /** What the surrounding code has computed already by the time of the event. */
-  readonly atHand?: {
-    readonly key: (fragment: Fragment) => string | undefined;
-    /** A pointer to the record that holds the cell. */
-    readonly record: (cell: Cell) => Parameter | undefined;
-  };
-}
-
-/** Statements for the entry to the observed code, and for the event itself. */
-export interface SiteCode {
-  readonly hook: Hook;
-  readonly entry: string[];
-  readonly event: string[];
-}
+import type { Site, SiteCode } from "./site.ts";
+import { Step } from "./step.ts";
 
 type ValueOf = (name: string) => string | undefined;
 
@@ -286,17 +262,4 @@ export class Firing {
 
 function assertCaptured(captured: string): string {
   return `${comment("An instance that began during this call has no earlier values to be checked against.")}assert(${captured});`;
-}
-
-/** The code of several events round the statements that they observe. `before` events run in reverse order. */
-export function around(observed: readonly string[], codes: readonly SiteCode[]): string[] {
-  const inPhase = (phase: string): SiteCode[] => codes.filter(({ hook }) => hook.trigger.phase === phase);
-  return [
-    ...inPhase("before")
-      .toReversed()
-      .flatMap(({ event }) => event),
-    ...inPhase("after").flatMap(({ entry }) => entry),
-    ...observed,
-    ...inPhase("after").flatMap(({ event }) => event),
-  ];
 }

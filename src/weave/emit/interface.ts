@@ -1,6 +1,5 @@
-import { placeOf } from "../../diagnostics/source.ts";
 import type { AutomatonDescription } from "../../automaton/description.ts";
-import type { Span } from "../../diagnostics/source.ts";
+import { placeOf, type Span } from "../../diagnostics/source.ts";
 import { is, isExternallyCallable } from "../../solidity/ast.ts";
 import { signatureOf } from "../../solidity/contract.ts";
 import type { Mutability } from "../../solidity/effects.ts";
@@ -10,7 +9,7 @@ import type { Weaving } from "../weaving.ts";
 import { ones, type Instance } from "./instance.ts";
 import { block, comment, mutabilityKeyword, parameterList, returnsClause } from "./members.ts";
 import { customError, load, store } from "./runtime.ts";
-import { restart, type Runner } from "./step.ts";
+import { restart, type Runner } from "./runner.ts";
 
 /* What an automaton adds to the contract's ABI, and the constants that name its parts. */
 

@@ -13,7 +13,7 @@ interface Address {
   readonly isForeign?: boolean;
 }
 
-export function relativeImport(fromFile: string, toFile: string): string {
+function relativeImport(fromFile: string, toFile: string): string {
   const path = posix.relative(posix.dirname(`/${fromFile}`), `/${toFile}`);
   return path.startsWith("../") ? path : `./${path}`;
 }

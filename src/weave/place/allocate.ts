@@ -21,7 +21,7 @@ export interface Needs {
 }
 
 /** The all-ones value is kept free, to mean "no transition". */
-export function stateWidth(codes: Readonly<Record<string, number>>): number {
+function stateWidth(codes: Readonly<Record<string, number>>): number {
   return Object.keys(codes).length < 255 ? 8 : 16;
 }
 

@@ -6,7 +6,7 @@ import { cellKey, type AutomatonLayout, type Cell } from "./layout.ts";
 import { likelihoodOf, type Padding } from "./padding.ts";
 
 /* Prices of EIP-2929 and EIP-2200. */
-export const WARM = 100;
+const WARM = 100;
 export const COLD = 2100;
 const FIRST_UPDATE = 2900;
 const FIRST_SET = 20_000;

@@ -33,7 +33,7 @@ interface Position {
 
 const MOST_KEYS = 3;
 
-export function isValue({ encoding, members, base }: StorageType): boolean {
+function isValue({ encoding, members, base }: StorageType): boolean {
   return encoding === "inplace" && members === undefined && base === undefined;
 }
 

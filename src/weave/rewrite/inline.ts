@@ -1,5 +1,6 @@
 import { findAll, is, type ModifierInvocation, type Node, type VariableDeclaration } from "../../solidity/ast.ts";
-import { around, type Firing, type Site } from "../emit/firing.ts";
+import type { Firing } from "../emit/firing.ts";
+import { around, type Site } from "../emit/site.ts";
 import type { Weaving } from "../weaving.ts";
 import { AtHand, declaredAtTop, variableOf } from "./at-hand.ts";
 import { canStartDuring, haltIn, localsOf, type Observed } from "./observed.ts";

@@ -1,6 +1,6 @@
 import { is } from "../../solidity/ast.ts";
 import { indexing, isMapping, structMembers, typeOf, type Type } from "../../solidity/types.ts";
-import { around } from "../emit/firing.ts";
+import { around } from "../emit/site.ts";
 import { block, comment } from "../emit/members.ts";
 import { pascal } from "../names.ts";
 import type { Weaving } from "../weaving.ts";

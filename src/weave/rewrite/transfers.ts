@@ -10,12 +10,13 @@ import {
   type VariableDeclaration,
 } from "../../solidity/ast.ts";
 import { inMemory, typeOf } from "../../solidity/types.ts";
-import { around, type Firing, type SiteCode } from "../emit/firing.ts";
+import type { Firing } from "../emit/firing.ts";
+import { around, type SiteCode } from "../emit/site.ts";
 import { when } from "../emit/members.ts";
 import type { Input } from "../model.ts";
 import { pascal } from "../names.ts";
 import type { Weaving } from "../weaving.ts";
-import { aroundAssembly } from "./assembly.ts";
+import { aroundAssembly, revertsUnless } from "./assembly.ts";
 import { Operands } from "./operands.ts";
 import type { Sites } from "./sites.ts";
 
@@ -141,14 +142,14 @@ function planOpcode(
   const to = variable(opcode.arguments[1], /^address/, 0);
   const amount = variable(opcode.arguments[2], /^uint256$/, 0);
   const succeeded = variable(is(statement, "YulAssignment") ? statement.variableNames[0] : undefined, /^bool$/, 1);
-  if (opcode.functionName.name === "call" && to && amount && succeeded) {
+  if (opcode.functionName.name === "call" && to && amount && (succeeded || revertsUnless(weaving, opcode))) {
     const locals = localsOf(firings, ({ hook }, input) => sites.localFor(hook, input, assembly));
     const hooks = firings.map(({ hook }) => hook);
     const codes = (): SiteCode[] => {
       const payment = {
         to: weaving.nameOfLocal(to),
         amount: weaving.nameOfLocal(amount),
-        succeeded: weaving.nameOfLocal(succeeded),
+        succeeded: succeeded && weaving.nameOfLocal(succeeded),
         isCall: true,
       };
       return codesOf(firings, payment, new Map([...locals].map(([input, name]) => [input, name()])));

@@ -49,10 +49,7 @@ function startsChosenBy(
 function needsRelay({ typed, analysis, program }: Weaving, entry: FunctionDefinition): boolean {
   const { graph } = analysis;
   const code = [entry, ...typed.spec.fragments.map((fragment) => typed.probeOf(fragment))];
-  return (
-    graph.isRecursive(entry) ||
-    code.some((member) => graph.nodesReachedFrom(member).some((node) => seesSelector(program, node)))
-  );
+  return code.some((member) => graph.nodesReachedFrom(member).some((node) => seesSelector(program, node)));
 }
 
 /** A parameter can hide the function's name, and an overload with wider types can make a call ambiguous. */
@@ -89,7 +86,16 @@ function planTwin(
     `choose another ending, as in "monitoring opt-in as Watched;"`,
   );
 
-  const isRelayed = needsRelay(weaving, entry) || !isCallableByName(weaving, entry);
+  // The relay hides the choice from a recursive call, which is right only if that call is itself the start.
+  const isRecursive = weaving.analysis.graph.isRecursive(entry);
+  const own = starts.filter(
+    ({ hook: { trigger } }) => trigger.kind === "call" && weaving.typed.functionOf(trigger) === entry,
+  );
+  const isRelayed = (isRecursive && own.length > 0) || needsRelay(weaving, entry) || !isCallableByName(weaving, entry);
+  if (isRelayed && isRecursive && own.length < starts.length) {
+    const message = `${entry.name} calls itself and needs a relay, so ${name} could not choose for the starts in the inner calls`;
+    weaving.refuse("recursive-choice", message, entry, "move the recursion to an internal function");
+  }
   if (isRelayed) observed.isRelayed = true;
   else observed.needsPublic = true;
   const selector = (): string => selectorConstant(weaving, signature, selectorOf(signature));

@@ -1,6 +1,6 @@
 import { nameOf, type FunctionDefinition } from "../../solidity/ast.ts";
 import { inMemory, typeOf } from "../../solidity/types.ts";
-import { around } from "../emit/firing.ts";
+import { around } from "../emit/site.ts";
 import { block, comment, mutabilityKeyword, returnsClause } from "../emit/members.ts";
 import { deepCopy, supports } from "../emit/runtime.ts";
 import { declaration, type Input, type Parameter } from "../model.ts";

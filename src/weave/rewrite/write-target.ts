@@ -12,7 +12,7 @@ import { hasEffects } from "../../solidity/effects.ts";
 import { distinct, INDEX, type Path } from "../../solidity/locations.ts";
 import type { Write } from "../../solidity/storage-use.ts";
 import { indexing, isMapping, locationOf, typeOf } from "../../solidity/types.ts";
-import type { SiteCode } from "../emit/firing.ts";
+import type { SiteCode } from "../emit/site.ts";
 import { slotOf } from "../emit/runtime.ts";
 import type { Input } from "../model.ts";
 import type { Lazy, Weaving } from "../weaving.ts";

@@ -11,7 +11,8 @@ import {
 import { hasEffects } from "../../solidity/effects.ts";
 import type { Write } from "../../solidity/storage-use.ts";
 import { elementary, indexing, inMemory, typeOf, type Type } from "../../solidity/types.ts";
-import { around, type Firing } from "../emit/firing.ts";
+import type { Firing } from "../emit/firing.ts";
+import { around } from "../emit/site.ts";
 import { block } from "../emit/members.ts";
 
 import { wholeWritesOver } from "../place/padding.ts";
