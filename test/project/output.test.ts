@@ -129,7 +129,8 @@ describe("output on disk", () => {
     expect(codes(await run(folder))).to.deep.equal([1, 1]);
     folder.write({ "monitors/Door.dea": reordered("Door") });
     expect(codes(await run(folder))).to.deep.equal([1, 1]);
-    expect(codes(await run(folder, { relayout: ["Annex"] }))).to.deep.equal([1, 2]);
+    // A proxy may still be upgraded from Door, whose layout was not given up.
+    expect(codes(await run(folder, { relayout: ["Annex"] }))).to.deep.equal([1, 1]);
     expect(codes(await run(folder, { relayout: true }))).to.deep.equal([2, 2]);
   });
 
