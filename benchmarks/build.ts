@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { globSync } from "tinyglobby";
-import { writeOutput } from "../src/commands/write-output.ts";
+import { writeOutput } from "../src/io/write-output.ts";
 import { hasErrors, InputError } from "../src/diagnostics/diagnostic.ts";
 import type { Source } from "../src/diagnostics/source.ts";
 import type { Artifact } from "../src/gas/artifact.ts";

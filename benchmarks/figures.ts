@@ -1,6 +1,6 @@
 import { MODES, worseTotal, type Mode, type ScenarioReport } from "../src/gas/report.ts";
-import { percent, quantity, signed, whole } from "../src/report/numbers.ts";
-import { MODE_TITLES, NO_FIGURE, type Table } from "../src/report/tables.ts";
+import { percent, quantity, signed, whole } from "../src/gas/print/numbers.ts";
+import { MODE_TITLES, NO_FIGURE, type Table } from "../src/gas/print/tables.ts";
 import type { Setting } from "./build.ts";
 import { EXCHANGES, PROTOCOLS, type Case, type ExchangeCase } from "./cases.ts";
 import type { Tally } from "./opcodes.ts";

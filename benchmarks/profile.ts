@@ -6,8 +6,8 @@ import { record } from "../src/gas/record.ts";
 import { wovenAction } from "../src/gas/replay.ts";
 import type { Mode } from "../src/gas/report.ts";
 import type { Round, Step } from "../src/gas/step.ts";
-import { signed } from "../src/report/numbers.ts";
-import type { Table } from "../src/report/tables.ts";
+import { signed } from "../src/gas/print/numbers.ts";
+import type { Table } from "../src/gas/print/tables.ts";
 import { add, tallyOf, type Tally, type TraceStep } from "./opcodes.ts";
 
 /** What one call of the woven contract spends beyond the original, by kind of opcode. */

@@ -1,8 +1,8 @@
 // Checks the three parts of the atomic swap, and a flawed copy of each: npm run swap
 // It succeeds only if each part passes and each flaw is caught.
 import { checkBitml } from "../../src/bitml/index.ts";
-import { ExitStatus, type Verdict } from "../../src/commands/command.ts";
-import { readSource } from "../../src/commands/read-source.ts";
+import { ExitStatus, type Verdict } from "../../src/io/command.ts";
+import { readSource } from "../../src/io/read-source.ts";
 import type { Source } from "../../src/diagnostics/source.ts";
 import { verifyScript } from "../../src/script/index.ts";
 import { playLock } from "./play-lock.ts";

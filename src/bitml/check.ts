@@ -1,4 +1,4 @@
-import type { Verdict } from "../commands/command.ts";
+import type { Verdict } from "../io/command.ts";
 import { warning, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { Source } from "../diagnostics/source.ts";
 import type { Answer } from "./answer.ts";

@@ -1,8 +1,8 @@
 import { join, parse } from "node:path";
-import { statusOf, type Invocation, type OptionValues, type Outcome } from "../commands/command.ts";
-import { choiceOf, positiveNumberOf } from "../commands/option-values.ts";
-import { readSource } from "../commands/read-source.ts";
-import { writeOutput } from "../commands/write-output.ts";
+import { statusOf, type Invocation, type OptionValues, type Outcome } from "../io/command.ts";
+import { choiceOf, positiveNumberOf } from "../io/option-values.ts";
+import { readSource } from "../io/read-source.ts";
+import { writeOutput } from "../io/write-output.ts";
 import { hasErrors, InputError, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import { renderSvg } from "../pictures/graphviz.ts";
 import { checkBitml, type CheckOptions, type Result } from "./check.ts";

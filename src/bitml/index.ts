@@ -1,4 +1,4 @@
-export type { Verdict } from "../commands/command.ts";
+export type { Verdict } from "../io/command.ts";
 export { InputError, type Diagnostic } from "../diagnostics/diagnostic.ts";
 export type { Source } from "../diagnostics/source.ts";
 export { renderSvg } from "../pictures/graphviz.ts";

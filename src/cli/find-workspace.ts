@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { dashed, type OptionValues } from "../commands/command.ts";
+import { dashed, type OptionValues } from "../io/command.ts";
 import { error, InputError } from "../diagnostics/diagnostic.ts";
 import { readIfPresent, type Choices } from "../project/disk.ts";
 import { DEFAULT_SPEC_DIRECTORY, type Workspace } from "../project/project.ts";

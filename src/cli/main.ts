@@ -1,10 +1,10 @@
 #!/usr/bin/env node
 import { Command as Program, Option as ProgramOption } from "commander";
 import { bitmlCheck } from "../commands/bitml-check.ts";
-import { dashed, ExitStatus, JSON_OPTION, type Command, type Option, type OptionValues } from "../commands/command.ts";
+import { dashed, ExitStatus, JSON_OPTION, type Command, type Option, type OptionValues } from "../io/command.ts";
 import { diagram } from "../commands/diagram.ts";
 import { instrument } from "../commands/instrument.ts";
-import { runCommand } from "../commands/run-command.ts";
+import { runCommand } from "../io/run-command.ts";
 import { scriptVerify } from "../commands/script-verify.ts";
 import { starter } from "../commands/starter.ts";
 import type { Workspace } from "../project/project.ts";

@@ -1,5 +1,5 @@
 import type { GasProject } from "../gas/command.ts";
-import type { Command } from "./command.ts";
+import type { Command } from "../io/command.ts";
 
 export const gasOverhead: Command<() => Promise<GasProject>> = {
   path: ["gas-overhead"],

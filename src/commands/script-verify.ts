@@ -1,4 +1,4 @@
-import type { Command } from "./command.ts";
+import type { Command } from "../io/command.ts";
 
 export const scriptVerify: Command = {
   path: ["script", "verify"],

@@ -1,5 +1,5 @@
 import type { Workspace } from "../project/project.ts";
-import type { Command } from "./command.ts";
+import type { Command } from "../io/command.ts";
 
 export const starter: Command<() => Promise<Workspace>> = {
   path: ["starter"],

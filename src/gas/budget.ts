@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { error, InputError, warning, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { Source } from "../diagnostics/source.ts";
-import { quantity } from "../report/numbers.ts";
+import { quantity } from "./print/numbers.ts";
 import { MODES, REPORT_FORMAT, worseTotal, worstCall, type BudgetCheck, type ScenarioReport } from "./report.ts";
 import type { Budget } from "./scenario.ts";
 

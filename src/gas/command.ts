@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
-import { statusOf, type Invocation, type OptionValues, type Outcome } from "../commands/command.ts";
-import { readSource } from "../commands/read-source.ts";
-import { writeOutput } from "../commands/write-output.ts";
+import { statusOf, type Invocation, type OptionValues, type Outcome } from "../io/command.ts";
+import { readSource } from "../io/read-source.ts";
+import { writeOutput } from "../io/write-output.ts";
 import { error, hasErrors, InputError, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import { projectPath } from "../project/disk.ts";
-import { htmlReport } from "../report/html.ts";
-import { markdownReport } from "../report/markdown.ts";
-import { terminalReport } from "../report/terminal.ts";
+import { htmlReport } from "./print/html.ts";
+import { markdownReport } from "./print/markdown.ts";
+import { terminalReport } from "./print/terminal.ts";
 import { checkBaseline, checkBudget, overruns, parseBaseline, uncoveredBy, type Baseline } from "./budget.ts";
 import { Chain, type Provider } from "./chain.ts";
 import { loadScenarios } from "./load-scenarios.ts";

@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { parse } from "node:path";
 import { pathToFileURL } from "node:url";
 import { z } from "zod";
-import { filesIn } from "../commands/files-in.ts";
+import { filesIn } from "../io/files-in.ts";
 import { error, InputError } from "../diagnostics/diagnostic.ts";
 import { projectPath } from "../project/disk.ts";
 import { locatorOf, scenarioError, type LoadedScenario } from "./loaded-scenario.ts";

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { AutomatonDescription } from "../automaton/description.ts";
-import { ExitStatus, type Invocation, type Outcome } from "../commands/command.ts";
-import { writeOutput } from "../commands/write-output.ts";
+import { ExitStatus, type Invocation, type Outcome } from "../io/command.ts";
+import { writeOutput } from "../io/write-output.ts";
 import { error, hasErrors, InputError, warning, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import { suggest } from "../diagnostics/suggest.ts";
 import { projectPath } from "../project/disk.ts";

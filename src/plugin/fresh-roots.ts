@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { HardhatPluginError } from "hardhat/plugins";
 import type { HookContext } from "hardhat/types/hooks";
 import type { BuildOptions } from "hardhat/types/solidity";
-import { progress } from "../commands/run-command.ts";
+import { progress } from "../io/run-command.ts";
 import { InputError, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import { staleOutput } from "../project/command.ts";
 import { instrument, type Instrumented } from "../project/instrument.ts";

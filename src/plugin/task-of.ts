@@ -2,7 +2,7 @@ import { task } from "hardhat/config";
 import { ArgumentType } from "hardhat/types/arguments";
 import type { HardhatRuntimeEnvironment } from "hardhat/types/hre";
 import type { NewTaskDefinition, TaskArguments } from "hardhat/types/tasks";
-import { JSON_OPTION, type Command, type OptionValues, type Outcome } from "../commands/command.ts";
+import { JSON_OPTION, type Command, type OptionValues, type Outcome } from "../io/command.ts";
 
 /** Hardhat refuses an option that comes twice, so a repeatable one takes all its values at once. */
 const SEPARATOR = ";";
@@ -46,7 +46,7 @@ export function taskOf(command: Command<never>, contextOf: ContextOf<unknown> = 
     }
   }
   async function action(args: TaskArguments, hre: HardhatRuntimeEnvironment): Promise<Outcome> {
-    const { runCommand } = await import("../commands/run-command.ts");
+    const { runCommand } = await import("../io/run-command.ts");
     const given = operands ? (args[operands.name] as string[]) : [];
     return runCommand(command, given, optionValues(command, args), contextOf(hre) as never);
   }

@@ -1,4 +1,4 @@
-import { ExitStatus, type Invocation, type Outcome } from "../commands/command.ts";
+import { ExitStatus, type Invocation, type Outcome } from "../io/command.ts";
 import { error, InputError, warning, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import { suggest } from "../diagnostics/suggest.ts";
 import { wovenName } from "../weave/names.ts";

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { posix, relative, resolve, sep } from "node:path";
 import { glob } from "tinyglobby";
-import { readSource } from "../commands/read-source.ts";
+import { readSource } from "../io/read-source.ts";
 import { error, InputError } from "../diagnostics/diagnostic.ts";
 import type { Source } from "../diagnostics/source.ts";
 import { LIMITS } from "../spec/limits.ts";

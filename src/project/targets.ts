@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { tooLarge } from "../commands/read-source.ts";
+import { tooLarge } from "../io/read-source.ts";
 import { error, hasErrors, InputError, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import { placeOf, type Source, type Span } from "../diagnostics/source.ts";
 import { suggest } from "../diagnostics/suggest.ts";

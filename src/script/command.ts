@@ -1,8 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
-import { statusOf, type Invocation, type Outcome, type Verdict } from "../commands/command.ts";
-import { choiceOf, positiveNumberOf } from "../commands/option-values.ts";
-import { readSource } from "../commands/read-source.ts";
+import { statusOf, type Invocation, type Outcome, type Verdict } from "../io/command.ts";
+import { choiceOf, positiveNumberOf } from "../io/option-values.ts";
+import { readSource } from "../io/read-source.ts";
 import { InputError, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import { createSolver, SOLVER_NAMES } from "../smt/solver.ts";
 import { RULE_SETS } from "./bitcoin/rules.ts";
@@ -13,7 +13,7 @@ import { renderResults } from "./report.ts";
 /** Named as the user would name them. */
 async function filesAt(path: string): Promise<string[]> {
   if (!existsSync(path) || !statSync(path).isDirectory()) return [path];
-  const { filesIn } = await import("../commands/files-in.ts");
+  const { filesIn } = await import("../io/files-in.ts");
   const files = await filesIn(".", [path], ["**/*.{bs,asm,hex}"], "scripts", "their names end in .bs, .asm or .hex");
   return files.map((file) => join(path, relative(path, file)));
 }

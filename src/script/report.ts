@@ -1,5 +1,5 @@
 import { stripVTControlCharacters, styleText } from "node:util";
-import type { Verdict } from "../commands/command.ts";
+import type { Verdict } from "../io/command.ts";
 import type { CheckResult, Example, Remark, ScriptResult, Spending, TraceStep } from "./result.ts";
 
 // `--json` has everything that these leave out.

@@ -1,4 +1,4 @@
-import type { Verdict } from "../commands/command.ts";
+import type { Verdict } from "../io/command.ts";
 import type { RuleSet } from "./bitcoin/rules.ts";
 
 /** A run of the concrete interpreter. Integers are in decimal, and byte strings in hex between `<` and `>`. */

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { ExitStatus, type Invocation, type Outcome } from "../commands/command.ts";
-import { writeOutput } from "../commands/write-output.ts";
+import { ExitStatus, type Invocation, type Outcome } from "../io/command.ts";
+import { writeOutput } from "../io/write-output.ts";
 import { error, InputError } from "../diagnostics/diagnostic.ts";
 import type { Source } from "../diagnostics/source.ts";
 import { declarationOf } from "../project/outline.ts";

@@ -3,7 +3,7 @@ import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect } from "chai";
 import { chromium } from "playwright-core";
-import { htmlReport } from "../../src/report/html.ts";
+import { htmlReport } from "../../src/gas/print/html.ts";
 import { ScratchProject } from "../support/scratch-project.ts";
 
 const executablePath = process.env.PATH.split(delimiter)

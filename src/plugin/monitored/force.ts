@@ -1,6 +1,6 @@
 import { HardhatPluginError } from "hardhat/plugins";
 import type { HookContext } from "hardhat/types/hooks";
-import { writeOutput } from "../../commands/write-output.ts";
+import { writeOutput } from "../../io/write-output.ts";
 import { error, hasErrors, InputError, warning, type Diagnostic } from "../../diagnostics/diagnostic.ts";
 import { renderDiagnostic } from "../../diagnostics/render.ts";
 import { instrument } from "../../project/instrument.ts";

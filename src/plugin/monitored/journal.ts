@@ -1,6 +1,6 @@
 import { appendFileSync, readFileSync } from "node:fs";
 import type { HardhatConfig } from "hardhat/types/config";
-import { writeOutput } from "../../commands/write-output.ts";
+import { writeOutput } from "../../io/write-output.ts";
 import { VIOLATION_SELECTOR } from "../../violations/facts.ts";
 import { monitoredPaths } from "./folder.ts";
 

@@ -1,6 +1,6 @@
 import type { TaskOverrideActionFunction } from "hardhat/types/tasks";
 import { errorResult } from "hardhat/utils/result";
-import { ExitStatus } from "../../commands/command.ts";
+import { ExitStatus } from "../../io/command.ts";
 import { InputError } from "../../diagnostics/diagnostic.ts";
 
 const test: TaskOverrideActionFunction = async (args, hre, runSuper) => {

@@ -1,4 +1,4 @@
-import type { Verdict } from "../../commands/command.ts";
+import type { Verdict } from "../../io/command.ts";
 import type { Run } from "../concrete/run.ts";
 import { asGivingUp } from "../limits.ts";
 import type { CheckResult, Judgement, Remark, ScriptResult } from "../result.ts";

@@ -2,6 +2,11 @@ import type { Options } from "prettier";
 
 const PLACEHOLDER = /\0(\d+)\0/g;
 
+/** Prettier's first run takes twice as long as later ones, so it is made on this while solc is at work. */
+const WARM_UP = `contract A { uint256 private constant B = 1; error C(uint256 d); // e
+  function f(uint256 g) private view returns (uint256 h) { assembly { h := sload(add(g, 1)) }
+    if ((h >> 2) & 1 != 0 || g < B) { h ^= f(g == 0 ? 1 : uint256(g)); } else revert C(g); return h; } }`;
+
 interface Piece {
   readonly text: string;
   /** 1 for members of a contract, 2 for statements of a function. */
@@ -13,8 +18,9 @@ let loading: Promise<(text: string) => Promise<string>> | undefined;
 /** Slow enough to be worth starting while solc is at work. */
 export function loadPrettier(): NonNullable<typeof loading> {
   loading ??= Promise.all([import("prettier/standalone"), import("prettier-plugin-solidity")]).then(
-    ([{ format }, plugin]) => {
+    async ([{ format }, plugin]) => {
       const options: Options = { parser: "slang", plugins: [plugin.default], printWidth: 120, tabWidth: 4 };
+      await format(WARM_UP, options);
       return (text) => format(text, options);
     },
   );

@@ -1,4 +1,4 @@
-import type { Mode, Overhead } from "../gas/report.ts";
+import type { Mode, Overhead } from "../report.ts";
 import { markup, type Markup } from "./markup.ts";
 import { percent, signed } from "./numbers.ts";
 import { MODE_TITLES, NO_FIGURE } from "./tables.ts";

@@ -1,6 +1,6 @@
 import { styleText } from "node:util";
 import CliTable from "cli-table3";
-import type { GasReport } from "../gas/report.ts";
+import type { GasReport } from "../report.ts";
 import { settingOf, SUMMARY_NOTE } from "./prose.ts";
 import { scenarioTables, summaryTable, type Table } from "./tables.ts";
 

@@ -1,6 +1,6 @@
 import { markdownTable as alignedTable } from "markdown-table";
-import { summarise } from "../diagnostics/diagnostic.ts";
-import type { GasReport } from "../gas/report.ts";
+import { summarise } from "../../diagnostics/diagnostic.ts";
+import type { GasReport } from "../report.ts";
 import { factsOf, METHOD, settingOf, SUMMARY_NOTE, TITLE } from "./prose.ts";
 import { budgetTable, scenarioTables, summaryTable, type Table } from "./tables.ts";
 

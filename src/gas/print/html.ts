@@ -1,9 +1,9 @@
-import { hasErrors, summarise } from "../diagnostics/diagnostic.ts";
-import { MODES, MOST_FOLLOWED_CALLS, worseTotal } from "../gas/report.ts";
-import type { AutomatonReport, GasReport, RoundReport, ScenarioReport } from "../gas/report.ts";
-import { automatonDot } from "../pictures/dot.ts";
-import { drawingOf } from "../pictures/drawing.ts";
-import { renderSvg } from "../pictures/graphviz.ts";
+import { hasErrors, summarise } from "../../diagnostics/diagnostic.ts";
+import { MODES, MOST_FOLLOWED_CALLS, worseTotal } from "../report.ts";
+import type { AutomatonReport, GasReport, RoundReport, ScenarioReport } from "../report.ts";
+import { automatonDot } from "../../pictures/dot.ts";
+import { drawingOf } from "../../pictures/drawing.ts";
+import { renderSvg } from "../../pictures/graphviz.ts";
 import { barChart } from "./chart.ts";
 import { Markup, markup } from "./markup.ts";
 import { factsOf, METHOD, SAVING_NOTE, settingOf, SUMMARY_NOTE, TITLE } from "./prose.ts";

@@ -1,5 +1,5 @@
-import { MODES, worseTotal, type BudgetCheck, type CallReport, type Gas, type Mode } from "../gas/report.ts";
-import type { RoundReport, ScenarioReport } from "../gas/report.ts";
+import { MODES, worseTotal, type BudgetCheck, type CallReport, type Gas, type Mode } from "../report.ts";
+import type { RoundReport, ScenarioReport } from "../report.ts";
 import { percent, quantity, signed, whole } from "./numbers.ts";
 
 /** Plain text, for each format to draw its own way. The first column names a row, and the others hold figures. */

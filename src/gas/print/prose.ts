@@ -1,4 +1,4 @@
-import { MODES, type GasReport, type ScenarioReport } from "../gas/report.ts";
+import { MODES, type GasReport, type ScenarioReport } from "../report.ts";
 import { MODE_TITLES } from "./tables.ts";
 
 export const TITLE = "Gas overhead of monitoring";
