@@ -13,18 +13,18 @@ import { parseArgs } from "node:util";
 /** The file under src/weave, its text, and what replaces that. */
 const BUGS = {
   "a finished instance is not restarted": ["emit/step.ts", "accepting.length > 0 ? [instance", "false ? [instance"],
-  "a start sets only one copy of the flag": ["emit/step.ts", "instance.hasFieldsIn(cell)", "cell === 0"],
+  "a start sets only one copy of the flag": ["emit/runner.ts", "instance.hasFieldsIn(cell)", "false"],
   "a variable spills one bit too late": [
     "emit/variables.ts",
     "${field.width - 1} != 0`, spill)",
     "${field.width} != 0`, spill)",
   ],
   "a mapping variable survives a restart": ["emit/variables.ts", "[nextEpoch()]", "[]"],
-  "before events run in declared order": ["emit/firing.ts", ".toReversed()", ""],
+  "before events run in declared order": ["emit/site.ts", ".toReversed()", ""],
   "one vote waives": ["emit/interface.ts", "`if (${votes} == ${ones(field)})", "`if (${votes} != 0)"],
   "live variables share bits": ["variable-use.ts", "!meet && !clobbers(a, b) && !clobbers(b, a)", "!meet"],
   "padding starts a byte early": ["place/padding.ts", "numberOfBytes)) * 8;", "numberOfBytes)) * 8 - 8;"],
-  "a whole-struct write wipes the padding": ["rewrite/writes.ts", "this.#overPadding.has(target.write)", "false"],
+  "a whole-struct write wipes the padding": ["rewrite/writes.ts", " || overPadding.has(write)", ""],
   "a rewritten write loses unchecked": ["rewrite/operation.ts", 'program.enclosing(node, "UncheckedBlock")', "false"],
   "a pointer is not tested at run time": [
     "rewrite/write-target.ts",
@@ -33,7 +33,7 @@ const BUGS = {
   ],
   "an early return skips the event": ["rewrite/inline.ts", 'findAll(definition.body!, "Return").length === 0', "true"],
   "an event sees a reassigned argument": ["rewrite/inline.ts", "variables(after).every(keepsValue)", "true"],
-  "a nested start follows the outer choice": ["rewrite/twins.ts", "own.length > 0", "false"],
+  "a nested start follows the outer choice": ["rewrite/twins.ts", "return own.length > 0", "return false"],
 };
 
 const { values, positionals } = parseArgs({

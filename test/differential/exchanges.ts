@@ -43,6 +43,7 @@ function callChooser(random, trial, tokens, name) {
   const scale = random.pick([1n, 1n, 10n ** 18n, random.pick(edges)]);
   const amount = () => scale * BigInt(random.pick([1, 1, 2, 3]));
   let proposals = 0;
+  let objected;
 
   function propose() {
     const args = [bob, tokens[0], amount(), tokens[1], amount()];
@@ -58,7 +59,9 @@ function callChooser(random, trial, tokens, name) {
     const candidates = random.chance(0.08) ? [] : Array.from({ length: random.chance(0.15) ? 1 : 40 }, step);
     const isLive = (call) => trial.predict(call, { dryRun: true }).reason === undefined;
     const isObjected = (call) => trial.predict(call, { dryRun: true }).isObjection;
-    const found = (random.chance(0.6) && candidates.find(isObjected)) || candidates.find(isLive);
+    // An objection changes nothing, so the call after one tries to move on.
+    objected = objected ? undefined : candidates.find(isObjected);
+    const found = objected ?? candidates.find(isLive);
     const call = candidates.length === 1 ? candidates[0] : (found ?? propose());
     if (call.name === "proposeExchange") proposals++;
     return call;

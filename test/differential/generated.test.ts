@@ -5,7 +5,7 @@ import { runProgram } from "./generated.ts";
 describe("generated contracts and specs against the reference interpreter", () => {
   const tally = {};
 
-  for (let seed = 0; seed < 8; seed++) {
+  for (let seed = 0; seed < 15; seed++) {
     it(`agrees on program ${seed}`, () => runProgram(generateProgram(seed), 2, tally));
   }
 

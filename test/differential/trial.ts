@@ -152,6 +152,14 @@ export class Trial {
       expectEqual(`whether ${what} reverts`, woven.reverted, reason !== undefined, "interpreter");
       return predicted;
     }
+    // docs/guarantees.md: an instance that begins during a call has no entry values, if computing them could revert.
+    if (
+      predicted.counts["old of a late instance"] &&
+      isDeepStrictEqual(this.decode(woven), { reason: ["Panic", 1n] })
+    ) {
+      this.world.journal.rollBack(0);
+      return { reason: ["Panic", 1n], counts: { "call stopped by the documented limit on old": 1 } };
+    }
     expectEqual(what, this.decode(woven), reason ? { reason } : { results, logs }, "interpreter");
     const missing = [...choices].filter((suffix) => !this.entriesOf(call.name).includes(suffix));
     if (missing.length > 0) throw new Difference(`${what} starts a transaction, and has no ${missing[0]} entry point`);

@@ -36,11 +36,18 @@ function captureOlds(transition, scope) {
   return new Map(transition.olds.map((node) => [node, capture(node)]));
 }
 
+function hasIndexedOlds({ transitions }, { id }) {
+  const olds = transitions.flatMap((transition) => (transition.event.id === id ? transition.olds : []));
+  return JSON.stringify(olds).includes("IndexAccess");
+}
+
 export class Monitor {
   /** By automaton and key: `{ state, variables, votes }`, or `{ waived }`, or nothing. */
   instances = {};
   /** Every automaton and key that has had an event. */
   seen = new Map();
+  /** Counts the instances ever started, which gives each its age. */
+  starts = 0;
 
   /** `codes(automaton, state, transition)` gives the three numbers by which the woven contract names them. */
   constructor(contract, spec, codes) {
@@ -117,7 +124,7 @@ export class Monitor {
 
   candidate(transition, frame, names, site?) {
     const scope = this.scopeOf(frame, names);
-    return { transition, site, scope: { ...scope, olds: captureOlds(transition, scope) } };
+    return { transition, site, startsAtEntry: this.starts, scope: { ...scope, olds: captureOlds(transition, scope) } };
   }
 
   keyOf(automaton, { transition, scope, site }) {
@@ -166,6 +173,8 @@ export class Monitor {
     this.seen.set([automaton.name, ...key].join(), { automaton, key });
 
     let instance = this.instanceOf(automaton, key);
+    if (instance?.start > first.startsAtEntry && hasIndexedOlds(automaton, first.transition.event))
+      this.world.count("old of a late instance");
     const isStart = candidates.some(({ transition }) => transition.from.includes(automaton.initial));
     if (automaton.kind === "DEA") {
       instance ??= this.fresh(automaton);
@@ -173,7 +182,7 @@ export class Monitor {
       if (!this.isChosen(automaton, within(first.scope, keyNames), first.isOutermost))
         return this.put(automaton, key, undefined);
       this.world.count(instance ? "restart" : "start");
-      instance = this.fresh(automaton);
+      instance = { ...this.fresh(automaton), start: ++this.starts };
       this.put(automaton, key, instance);
     } else if (instance === undefined) {
       if (!this.isMonitored(automaton, key)) return;
