@@ -6,7 +6,7 @@ describe("the exchanges against the reference interpreter", () => {
   for (const variant of VARIANTS.filter((_, index) => index % 3 === 0)) {
     it(describeVariant(variant), async () => {
       for (const [bug, { violations, finished }] of Object.entries(
-        await runVariant(variant, variant.isBuggy ? 1 : 3),
+        await runVariant(variant, variant.isBuggy ? 2 : 4),
       )) {
         if (variant.isBuggy) {
           expect(violations, `violations without the check "${bug}"`).to.be.above(0);

@@ -47,7 +47,8 @@ function callChooser(random, trial, tokens, name) {
 
   function propose() {
     const args = [bob, tokens[0], amount(), tokens[1], amount()];
-    return { name: "proposeExchange", args, from: alice, entry: random.pick(["Monitored", "Monitored", ""]) };
+    const entry = proposals === 0 || random.chance(0.5) ? "Monitored" : "";
+    return { name: "proposeExchange", args, from: alice, entry };
   }
   function step() {
     const called = random.pick(["acceptExchange", "deliverA", "deliverB", "collectA", "collectB"]);
