@@ -145,6 +145,12 @@ describe("errors in a spec", () => {
     });
   }
 
+  it("blames an unfinished declaration on the spec, not on the contract", async () => {
+    const { spec, diagnostics } = await weaveWith([["shared; ", "shared; id"]]);
+    expectLocated(diagnostics[0], PATH, spec);
+    expect(diagnostics[0].line).to.equal(2);
+  });
+
   it("locates an error alike with CRLF, a byte order mark, tabs and Unicode before it", async () => {
     const { edit } = ERRORS["a misspelt name in a guard"];
     const vary = (text) =>

@@ -71,7 +71,11 @@ export async function typeCheck(
     const before = omitted.size;
     if (hasErrors(found)) throw new InputError([...diagnostics, ...found]);
     for (const message of errors) {
-      const span = spanOfMessage(message.sourceLocation, texts) ?? spec.monitors.at(-1)!.spec.contract;
+      const { contract, declarations } = spec.monitors.at(-1)!.spec;
+      const place = spanOfMessage(message.sourceLocation, texts);
+      // The contract parses by itself, so an unfinished declaration has run on into its closing brace.
+      const ranOn = message.type === "ParserError" && place?.source.path.endsWith(".sol");
+      const span = (ranOn ? declarations : place) ?? contract;
       const culprits = spec.fragments.filter((fragment) => contains(fragment, span));
       diagnostics.push(explained(scope, message, span, culprits[0]));
       for (const fragment of culprits) omitted.add(fragment);
