@@ -28,6 +28,8 @@ export class Contract {
   /** Most derived first. */
   readonly linearization: readonly ContractDefinition[];
   readonly members: readonly Node[];
+  /** Each function once, as virtual calls find it. Constructors are left out. */
+  readonly functions: readonly FunctionDefinition[];
   readonly #chains: ReadonlyMap<string, Callable[]>;
 
   constructor(program: Program, unit: Unit, definition: ContractDefinition) {
@@ -38,6 +40,10 @@ export class Contract {
     this.members = this.linearization.flatMap((contract): Node[] => contract.nodes);
     const callables = this.members.filter((member) => is(member, "FunctionDefinition", "ModifierDefinition"));
     this.#chains = Map.groupBy(callables, signatureOf);
+    this.functions = [...this.#chains.values()]
+      .map((chain) => this.resolve(chain[0]!))
+      .filter((callable) => is(callable, "FunctionDefinition"))
+      .filter(({ kind }) => kind !== "constructor");
   }
 
   static find(program: Program, unitName: string, name: string): Contract | undefined {
@@ -73,12 +79,9 @@ export class Contract {
     return this.chainOf(definition).find((candidate) => candidate.body && isLater(candidate)) ?? definition;
   }
 
-  /** Each function once, as virtual calls find it. Constructors are left out. */
-  get functions(): FunctionDefinition[] {
-    return [...this.#chains.values()]
-      .map((chain) => this.resolve(chain[0]!))
-      .filter((callable) => is(callable, "FunctionDefinition"))
-      .filter(({ kind }) => kind !== "constructor");
+  /** The function that a virtual call with this signature runs. */
+  functionWith(signature: string): FunctionDefinition {
+    return this.resolve(this.#chains.get(signature)![0] as FunctionDefinition);
   }
 
   get entryPoints(): FunctionDefinition[] {

@@ -9,7 +9,7 @@ import {
   type NodeOf,
   type VariableDeclaration,
 } from "../solidity/ast.ts";
-import { signatureOf, type Contract } from "../solidity/contract.ts";
+import type { Contract } from "../solidity/contract.ts";
 import { mutabilityAt, strongest, type Mutability } from "../solidity/effects.ts";
 import type { Origin, Path } from "../solidity/locations.ts";
 import type { Range } from "../solidity/program.ts";
@@ -155,7 +155,7 @@ export class TypedSpec {
   }
 
   functionOf(trigger: Trigger & { kind: "call" }): FunctionDefinition {
-    return this.analysis.contract.functions.find((definition) => signatureOf(definition) === trigger.signature)!;
+    return this.analysis.contract.functionWith(trigger.signature);
   }
 
   /** The declaration that a write event starts from: a state variable, or an accessor's result. */

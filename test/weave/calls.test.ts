@@ -196,6 +196,24 @@ describe("call events", () => {
     await objects(c, ["put", [1, 2]]);
   });
 
+  it("share one guard among many states, each with its own target", async () => {
+    const states = Array.from({ length: 9 }, (_, index) => `S${index}`);
+    const steps = states.map(
+      (state, at) =>
+        `${state} -[after(step(id, n)) | n == 1]-> S${at + 1}; ${state} -[after(step(id, n)) | n == 2]-> ${state};`,
+    );
+    const c = await deployed({
+      code: `contract C { ${OPEN_AND_CLOSE} function step(uint256, uint256) external { calls++; } }`,
+      spec: `transaction T(uint256 id) { states { Start: initial; ${states.join("; ")}; S9; Done: accept; }
+        transitions { Start -[after(open(id))]-> S7; S9 -[after(close(id))]-> Done; ${steps.join("\n")} } }`,
+    });
+    await passes(c, ["open", [1], MONITORED], ["step", [1, 2]], ["step", [1, 1]], ["step", [1, 2]]);
+    await objects(c, ["step", [1, 3]], ["close", [1]]);
+    await passes(c, ["step", [1, 1]]);
+    await objects(c, ["step", [1, 1]], ["step", [1, 2]]);
+    await passes(c, ["close", [1]]);
+  });
+
   it("step a large automaton by table", async () => {
     const states = Array.from({ length: 300 }, (_, index) => `S${index}`);
     const c = await deployed({

@@ -65,6 +65,7 @@ export class Branches {
     const instance = this.#instance;
     const moves = group.map(({ state, rules }) => ({ state, to: rules[position]!.to }));
     if (moves.length > 1 && moves.every(({ state, to }) => state === to)) return this.#state;
+    if (moves.length > LONGEST_COMPARISON) return this.#lookUp(group, position);
     const targets = [...Map.groupBy(moves, ({ to }) => to)].toSorted((a, b) => a[1].length - b[1].length);
     const tests = targets.slice(0, -1).map(([to, sources]) => {
       const states = sources.map(({ state }) => state);
@@ -171,19 +172,28 @@ export class Branches {
     return [...declarations, arms.join(isFlat ? "\n" : " else ")];
   }
 
-  #table(plain: readonly Choice[]): string {
-    const { layout } = this.#instance;
+  /** The target of each state's rule at that position, from a table by state. It has no transition for other states. */
+  #lookUp(group: readonly Choice[], position: number): string {
+    const { weaving, layout } = this.#instance;
     const digits = layout.state!.width / 4;
     const entries = Object.keys(layout.states).map(() => "f".repeat(digits));
-    for (const { state, rules } of plain) {
-      entries[layout.states[state]!] = layout.states[rules[0]!.to]!.toString(16).padStart(digits, "0");
+    for (const { state, rules } of group) {
+      entries[layout.states[state]!] = layout.states[rules[position]!.to]!.toString(16).padStart(digits, "0");
     }
-    const table = this.#instance.weaving.local("table");
-    const byte = (index: string): string => `uint256(uint8(${table}[${index}]))`;
+    const table = { type: "bytes memory", name: weaving.local("table") };
+    const state = weaving.word("state");
+    const byte = (index: string): string => `uint256(uint8(${table.name}[${index}]))`;
     const entry =
-      digits === 2 ? byte(this.#state) : `(${byte(`2 * ${this.#state}`)} << 8) | ${byte(`2 * ${this.#state} + 1`)}`;
-    const citations = plain.map(({ state, rules }) => this.#cite(state, rules[0]!)).join("");
-    return block([`${citations}bytes memory ${table} = hex"${entries.join("")}";`, `${this.#next} = ${entry};`]);
+      digits === 2 ? byte(state.name) : `(${byte(`2 * ${state.name}`)} << 8) | ${byte(`2 * ${state.name} + 1`)}`;
+    return weaving.members
+      .define({
+        name: "_weftLookUp",
+        section: "steps",
+        parameters: [table, state],
+        returns: ["uint256"],
+        body: [`return ${entry};`],
+      })
+      .call((name) => (name === table.name ? `hex"${entries.join("")}"` : this.#state));
   }
 
   /** With a state, an objection reverts, unless it depends on the condition of a write. */
@@ -201,40 +211,33 @@ export class Branches {
     if (isKnown) return choices.length === 0 ? [] : this.#chain(choices);
     const isTraced = instance.weaving.style.tracer !== undefined;
     const isPlain = ({ rules }: Choice): boolean => codeOfRule(rules[0]!).length === 0;
-    const plain = choices.filter(isPlain);
-    const tabled = !isTraced && plain.length > LONGEST_COMPARISON ? plain : [];
+    const isTabled = choices.filter(isPlain).length > LONGEST_COMPARISON;
     const likeness = (choice: Choice): string => {
       if (isTraced) return choice.state;
-      if (isPlain(choice)) return `to ${choice.rules[0]!.to === choice.state ? "" : choice.rules[0]!.to}`;
+      if (isPlain(choice))
+        return isTabled ? "" : `to ${choice.rules[0]!.to === choice.state ? "" : choice.rules[0]!.to}`;
       return JSON.stringify(
         choice.rules.map(({ condition, guard, action }) => [condition?.name, guard?.name, action?.name]),
       );
     };
-    const groups = [
-      ...Map.groupBy(
-        choices.filter((choice) => !tabled.includes(choice)),
-        likeness,
-      ).values(),
-    ].flatMap((group) =>
-      Array.from({ length: Math.ceil(group.length / LONGEST_CHAIN) }, (_, part) =>
-        group.slice(part * LONGEST_CHAIN, (part + 1) * LONGEST_CHAIN),
-      ),
-    );
+    const groups = [...Map.groupBy(choices, likeness).values()];
+    const statesOf = (group: readonly Choice[]): string[] => group.map(({ state }) => state);
     if (groups.length === 1 && this.#objectionEnds) {
-      const unexpected = instance.isNoneOf(
-        this.#state,
-        groups[0]!.map(({ state }) => state),
-      );
-      return [`if (${unexpected}) ${this.#objection![0]}`, ...this.#chain(groups[0]!)];
+      return [
+        `if (${instance.isNoneOf(this.#state, statesOf(groups[0]!))}) ${this.#objection![0]}`,
+        ...this.#chain(groups[0]!),
+      ];
     }
+    if (groups.length === 1 && isTabled && !isTraced && !choices.every(({ state, rules }) => rules[0]!.to === state))
+      return this.#chain(groups[0]!);
     const arms = groups.map((group) => {
-      const states = group.map(({ state }) => state);
-      return `if (${instance.isAnyOf(this.#state, states)}) ${block(this.#chain(group))}`;
+      const isLarge = group.length > LONGEST_COMPARISON;
+      const test = isLarge
+        ? `${this.#lookUp(group, 0)} != ${noTransition(instance)}`
+        : instance.isAnyOf(this.#state, statesOf(group));
+      return `if (${test}) ${block(this.#chain(group))}`;
     });
-    return [
-      ...(tabled.length > 0 ? [this.#table(tabled)] : []),
-      [...arms, ...this.#otherwise].join(arms.length > LONGEST_CHAIN ? "\n" : " else "),
-    ];
+    return [[...arms, ...this.#otherwise].join(arms.length > LONGEST_CHAIN ? "\n" : " else ")];
   }
 }
 
