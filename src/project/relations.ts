@@ -44,8 +44,8 @@ export interface Needs {
 }
 
 /** Whether a proxy may be upgraded from the contract of that name to the target. */
-export function precedes(name: string, target: Target): boolean {
-  return name !== target.name && (lineageOf(target).has(name) || (compareVersions(name, target.name) ?? 0) < 0);
+export function precedes(name: string, target: Target, lineage = lineageOf(target)): boolean {
+  return name !== target.name && (lineage.has(name) || (compareVersions(name, target.name) ?? 0) < 0);
 }
 
 export function inWeavingOrder(targets: readonly Target[]): Map<Target, Needs> {
@@ -56,9 +56,7 @@ export function inWeavingOrder(targets: readonly Target[]): Map<Target, Needs> {
     entered.add(target);
     const lineage = lineageOf(target);
     const bases = targets.filter((other) => other !== target && lineage.has(other.name));
-    const predecessors = targets.filter(
-      (other) => bases.includes(other) || (compareVersions(other.name, target.name) ?? 0) < 0,
-    );
+    const predecessors = targets.filter((other) => precedes(other.name, target, lineage));
     predecessors.forEach(visit);
     const created = new Set<Target>();
     for (const { creator, target: made } of creationsIn(target.compilation.files.values(), targets)) {

@@ -86,6 +86,10 @@ export function isExternallyCallable(definition: FunctionDefinition): boolean {
   return definition.kind !== "constructor" && ["public", "external"].includes(definition.visibility);
 }
 
+export function isReadOnly({ stateMutability }: FunctionDefinition): boolean {
+  return stateMutability === "view" || stateMutability === "pure";
+}
+
 /** The name by which a spec knows a function; `receive` and `fallback` have none in the AST. */
 export function nameOf(definition: FunctionDefinition): string {
   return definition.name || definition.kind;

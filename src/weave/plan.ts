@@ -34,7 +34,7 @@ export function planWeaving(weaving: Weaving, placements: readonly Placement[]):
   planGate(weaving, sites, functions);
   const entryPoints = tracer ? [] : planTwins(weaving, sites, firings, functions);
   planCalls(weaving, sites, functions);
-  planInitialisation(weaving, sites.holders);
+  planInitialisation(weaving, (hook, code) => sites.happensIn(hook, code));
   checkStipend(weaving, sites);
 
   if (tracer) weaving.members.add("storage", tracer.members);

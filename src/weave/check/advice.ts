@@ -1,7 +1,7 @@
 import { reachableStates, statesThatCanFinish } from "../../automaton/graph.ts";
 import { warning, type Diagnostic } from "../../diagnostics/diagnostic.ts";
 import { placeOf, textOf } from "../../diagnostics/source.ts";
-import { nameOf } from "../../solidity/ast.ts";
+import { isReadOnly, nameOf } from "../../solidity/ast.ts";
 import { signatureOf } from "../../solidity/contract.ts";
 import { typeOf } from "../../solidity/types.ts";
 import { ruleFragments, type Fragment, type Hook, type Machine, type Rule } from "../model.ts";
@@ -79,8 +79,7 @@ function* unmentionedFunctions(typed: TypedSpec, machine: Machine): Generator<Di
     }),
   ]);
   for (const entry of typed.entryPoints) {
-    if (["view", "pure"].includes(entry.stateMutability) || observed.some((one) => graph.reach(entry).has(one)))
-      continue;
+    if (isReadOnly(entry) || observed.some((one) => graph.reach(entry).has(one))) continue;
     const writes = graph
       .nodesReachedFrom(entry)
       .flatMap((node) => storage.writesAt(node).flatMap(({ origins }) => origins));

@@ -6,7 +6,7 @@ import { camel, pascal } from "../names.ts";
 import type { Cell, Field } from "../place/layout.ts";
 import type { Lazy, Weaving } from "../weaving.ts";
 import { isSet, type Instance } from "./instance.ts";
-import { block, comment, when } from "./members.ts";
+import { block, comment, tuple, when } from "./members.ts";
 import { Olds } from "./olds.ts";
 import { endangersReturnData, keepingReturnData } from "./return-data.ts";
 import type { Runner } from "./runner.ts";
@@ -225,7 +225,6 @@ export class Firing {
       );
       const tests = [condition, this.#willNeedOlds(site, atEntry)].filter((test) => test !== undefined);
       const declared = olds.map(({ type, name }) => `${type} ${copies.get(name)}`);
-      const tuple = (parts: string[]): string => (parts.length === 1 ? parts[0]! : `(${parts.join(", ")})`);
       if (tests.length === 0) {
         entry.push(`${tuple(declared)} = ${computed};`);
       } else {

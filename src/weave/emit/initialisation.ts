@@ -9,6 +9,8 @@ import { block } from "./members.ts";
 import { blockFunction } from "./outcomes.ts";
 import { customError, load, namespaceSlot, store } from "./runtime.ts";
 
+type HappensIn = (hook: Hook, code: Node) => boolean;
+
 const INITIALISER = "LARVA_Constructor";
 
 function initialValues(weaving: Weaving): string[] {
@@ -75,7 +77,7 @@ function addInitialiser(weaving: Weaving, monitors: readonly BoundMonitor[], set
 function refuseEarlyUses(
   weaving: Weaving,
   valued: readonly VariableDeclaration[],
-  holders: ReadonlyMap<Hook, ReadonlySet<Node>>,
+  happensIn: HappensIn,
   isDeferred: boolean,
 ): void {
   const { typed, program, contract, analysis } = weaving;
@@ -89,9 +91,8 @@ function refuseEarlyUses(
       : is(member, "VariableDeclaration", "InheritanceSpecifier") && !typed.isFromSpec(member),
   );
   const initialisers = typed.entryPoints.filter(({ name }) => /^_*initiali[sz]e/.test(name));
-  const reached = new Set((isDeferred ? initialisers : construction).flatMap((member) => [...graph.reach(member)]));
-  for (const [hook, places] of holders) {
-    if (![...places].some((place) => reached.has(place))) continue;
+  for (const hook of typed.hooks) {
+    if (!(isDeferred ? initialisers : construction).some((member) => happensIn(hook, member))) continue;
     const code = fragmentsOf(hook).flatMap((fragment) => graph.nodesReachedFrom(typed.probeOf(fragment)));
     for (const variable of valued.filter((one) => code.some((node) => program.declarationOf(node) === one))) {
       const message = `${hook.label} can happen during ${isDeferred ? "the contract's own initializer" : "the construction of a base"}, before ${variable.name} has this value`;
@@ -100,8 +101,7 @@ function refuseEarlyUses(
   }
 }
 
-/** `holders` are the functions in which each event happens. */
-export function planInitialisation(weaving: Weaving, holders: ReadonlyMap<Hook, ReadonlySet<Node>>): void {
+export function planInitialisation(weaving: Weaving, happensIn: HappensIn): void {
   const { typed, style } = weaving;
   const monitors = typed.spec.monitors.filter(({ initialisation }) => initialisation);
   // Tests that were written for the original never call the initialiser.
@@ -122,7 +122,7 @@ export function planInitialisation(weaving: Weaving, holders: ReadonlyMap<Hook, 
     }
   }
   const setsValuesEarly = valued.length > 0 && sign === undefined;
-  if (setsValuesEarly || deferred.length > 0) refuseEarlyUses(weaving, valued, holders, !setsValuesEarly);
+  if (setsValuesEarly || deferred.length > 0) refuseEarlyUses(weaving, valued, happensIn, !setsValuesEarly);
   if (immediate.length > 0 || setsValuesEarly) planAtDeployment(weaving, immediate, setsValuesEarly);
   if (deferred.length > 0) weaving.later(() => addInitialiser(weaving, deferred, !setsValuesEarly));
 }

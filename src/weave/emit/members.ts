@@ -49,6 +49,10 @@ export function when(condition: string | undefined, statements: readonly string[
   return [`if (${condition}) ${block(statements)}`];
 }
 
+export function tuple(parts: readonly string[]): string {
+  return parts.length === 1 ? parts[0]! : `(${parts.join(", ")})`;
+}
+
 export function returnsClause(results: readonly string[] = []): string {
   return results.length === 0 ? "" : ` returns (${results.join(", ")})`;
 }

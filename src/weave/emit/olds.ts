@@ -6,7 +6,7 @@ import { declaration, fragmentsOf, type Hook, type Parameter } from "../model.ts
 import { camel, pascal } from "../names.ts";
 import type { Old } from "../typed-spec.ts";
 import type { Weaving } from "../weaving.ts";
-import { block } from "./members.ts";
+import { block, tuple } from "./members.ts";
 
 /** With more, they travel in one struct in memory, to spare the stack. */
 const MOST_ON_STACK = 2;
@@ -76,7 +76,7 @@ export class Olds {
       else if (hiding.includes(node.name)) return undefined;
     }
     const values = this.#values.map(({ old }) => weaving.render(old.components[0]!, substitutes));
-    return values.length === 1 ? values[0] : `(${values.join(", ")})`;
+    return tuple(values);
   }
 
   /** An expression that gives `parameters`. `inputs` are what the expressions can mention. */

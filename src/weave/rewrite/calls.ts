@@ -1,10 +1,11 @@
 import { placeOf } from "../../diagnostics/source.ts";
 import {
-  calleeOf,
   callKind,
+  calleeOf,
   is,
   isExternallyCallable,
   isMagic,
+  isReadOnly,
   nameOf,
   type FunctionDefinition,
   type Node,
@@ -131,7 +132,7 @@ export function planCalls(weaving: Weaving, sites: Sites, functions: ObservedFun
     const halt = actsAtExit(observed) ? haltIn(weaving, definition) : undefined;
     if (halt && (!isExternallyCallable(definition) || isCalledInternally(weaving, definition))) {
       refuseHalt(weaving, definition, halt, "is called internally");
-    } else if (halt && ["view", "pure"].includes(definition.stateMutability)) {
+    } else if (halt && isReadOnly(definition)) {
       refuseHalt(weaving, definition, halt, `is ${definition.stateMutability}`);
     } else if (halt && definition.kind === "fallback") {
       refuseHalt(weaving, definition, halt, "may have to answer static calls");

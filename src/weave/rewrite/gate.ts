@@ -1,4 +1,4 @@
-import { findAll, is, type Callable, type FunctionDefinition } from "../../solidity/ast.ts";
+import { findAll, is, isReadOnly, type Callable, type FunctionDefinition } from "../../solidity/ast.ts";
 import { callsOut } from "../../solidity/effects.ts";
 import { ENABLE, Status, STATUS } from "../bind/built-ins.ts";
 import { placeOfDeclared } from "../emit/declarations.ts";
@@ -38,8 +38,7 @@ function isCostly(weaving: Weaving, callable: Callable): boolean {
 }
 
 export function checkStipend(weaving: Weaving, sites: Sites): void {
-  const { analysis, typed } = weaving;
-  const { graph } = analysis;
+  const { typed } = weaving;
   const receiver = etherReceiver(weaving);
   if (
     receiver === undefined ||
@@ -47,8 +46,8 @@ export function checkStipend(weaving: Weaving, sites: Sites): void {
     isCostly(weaving, receiver)
   )
     return;
-  for (const [hook, holders] of sites.holders) {
-    if (![...holders].some((holder) => graph.reach(receiver).has(holder))) continue;
+  for (const hook of sites.holders.keys()) {
+    if (!sites.happensIn(hook, receiver)) continue;
     const message = `${hook.label} would take this past the 2300 gas that transfer and send allow, so such payments would fail`;
     weaving.refuse("stipend", message, receiver, 'if every payer uses call, add "receive needs gas;" to the monitor');
   }
@@ -75,16 +74,15 @@ export function planGate(weaving: Weaving, sites: Sites, functions: ObservedFunc
     return `${members.define({ name: "_weftRequireEnabled", section: "sites", parameters: [], body, needs: "view" }).call()};`;
   };
   const enable = typed.declarations.find((member) => is(member, "FunctionDefinition") && member.name === ENABLE)!;
-  const enabling = typed.hooks
-    .filter(({ rules }) => rules.some(({ action }) => action && graph.reach(typed.probeOf(action)).has(enable)))
-    .flatMap((hook) => [...(sites.holders.get(hook) ?? [])]);
+  const enabling = typed.hooks.filter(({ rules }) =>
+    rules.some(({ action }) => action && graph.reach(typed.probeOf(action)).has(enable)),
+  );
   for (const entry of typed.entryPoints) {
-    const isReadOnly = ["view", "pure"].includes(entry.stateMutability);
     if (
-      isReadOnly ||
+      isReadOnly(entry) ||
       entry.kind === "receive" ||
       UPGRADE_STEP.test(entry.name) ||
-      enabling.some((holder) => graph.reach(entry).has(holder))
+      enabling.some((hook) => sites.happensIn(hook, entry))
     )
       continue;
     const observed = functions.of(entry);

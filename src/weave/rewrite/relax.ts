@@ -1,6 +1,7 @@
 import {
   is,
   isExternallyCallable,
+  isReadOnly,
   nameOf,
   type Callable,
   type FunctionDefinition,
@@ -52,7 +53,7 @@ function relax(weaving: Weaving, start: FunctionDefinition, needed: Mutability, 
 }
 
 export function planMutability(weaving: Weaving, functions: readonly Observed[]): void {
-  const readers = functions.filter(({ definition }) => ["view", "pure"].includes(definition.stateMutability));
+  const readers = functions.filter(({ definition }) => isReadOnly(definition));
   // A guard may call a function that an earlier round relaxed.
   for (let before = "?"; before !== [...weaving.relaxed.values()].join();) {
     before = [...weaving.relaxed.values()].join();

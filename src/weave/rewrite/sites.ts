@@ -58,6 +58,12 @@ export class Sites {
     this.holders.set(hook, (this.holders.get(hook) ?? new Set()).add(this.#weaving.program.memberOf(node)));
   }
 
+  /** Whether the event can happen while the code runs. */
+  happensIn(hook: Hook, code: Node): boolean {
+    const reach = this.#weaving.analysis.graph.reach(code);
+    return [...(this.holders.get(hook) ?? [])].some((holder) => reach.has(holder));
+  }
+
   /** Whether code at the node can name the woven contract's own members, given `enter`. */
   isInRoot(node: Node): boolean {
     const { contract } = this.#weaving;

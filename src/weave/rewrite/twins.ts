@@ -26,6 +26,10 @@ function suffixOf({ automaton }: Machine): string {
   return automaton.suffix?.text ?? (automaton.policy.kind === "opt-out" ? "Unmonitored" : "Monitored");
 }
 
+function onCallOf({ typed }: Weaving, entry: FunctionDefinition, firings: readonly Firing[]): Firing[] {
+  return firings.filter(({ hook: { trigger } }) => trigger.kind === "call" && typed.functionOf(trigger) === entry);
+}
+
 /** The start events that a twin of the entry point decides. A start nested in another start decides for itself. */
 function startsChosenBy(
   weaving: Weaving,
@@ -33,15 +37,9 @@ function startsChosenBy(
   entry: FunctionDefinition,
   starts: readonly Firing[],
 ): Firing[] {
-  const { typed, analysis } = weaving;
-  const reach = analysis.graph.reach(entry);
   return [...Map.groupBy(starts, ({ hook }) => hook.machine).values()].flatMap((ofMachine) => {
-    const own = ofMachine.filter(
-      ({ hook: { trigger } }) => trigger.kind === "call" && typed.functionOf(trigger) === entry,
-    );
-    return own.length > 0
-      ? own
-      : ofMachine.filter(({ hook }) => [...(sites.holders.get(hook) ?? [])].some((holder) => reach.has(holder)));
+    const own = onCallOf(weaving, entry, ofMachine);
+    return own.length > 0 ? own : ofMachine.filter(({ hook }) => sites.happensIn(hook, entry));
   });
 }
 
@@ -88,9 +86,7 @@ function planTwin(
 
   // The relay hides the choice from a recursive call, which is right only if that call is itself the start.
   const isRecursive = weaving.analysis.graph.isRecursive(entry);
-  const own = starts.filter(
-    ({ hook: { trigger } }) => trigger.kind === "call" && weaving.typed.functionOf(trigger) === entry,
-  );
+  const own = onCallOf(weaving, entry, starts);
   const isRelayed = (isRecursive && own.length > 0) || needsRelay(weaving, entry) || !isCallableByName(weaving, entry);
   if (isRelayed && isRecursive && own.length < starts.length) {
     const message = `${entry.name} calls itself and needs a relay, so ${name} could not choose for the starts in the inner calls`;
@@ -128,7 +124,7 @@ export function planTwins(
   firings: readonly Firing[],
   functions: ObservedFunctions,
 ): EntryPointDescription[] {
-  const starts = firings.filter(({ hook }) => hook.isStart && hook.machine.automaton.policy.kind !== "always");
+  const starts = firings.filter(({ hook, instance }) => hook.isStart && instance.isChosen);
   const entries = weaving.typed.entryPoints
     .filter(({ kind }) => kind === "function")
     .toSorted((a, b) => a.name.localeCompare(b.name, "en"));

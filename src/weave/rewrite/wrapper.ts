@@ -1,7 +1,7 @@
 import { nameOf, type FunctionDefinition } from "../../solidity/ast.ts";
 import { inMemory, typeOf } from "../../solidity/types.ts";
 import { around } from "../emit/site.ts";
-import { block, comment, mutabilityKeyword, returnsClause } from "../emit/members.ts";
+import { block, comment, mutabilityKeyword, returnsClause, tuple } from "../emit/members.ts";
 import { deepCopy, supports } from "../emit/runtime.ts";
 import { declaration, type Input, type Parameter } from "../model.ts";
 import { camel, pascal } from "../names.ts";
@@ -78,7 +78,6 @@ export function wrapperBody(weaving: Weaving, sites: Sites, observed: Observed, 
     ...around(middle, codes),
     ...(choice ? [choice.leave] : []),
   ];
-  const tuple = (parts: readonly string[]): string => (parts.length === 1 ? parts[0]! : `(${parts.join(", ")})`);
   const receive = (value: string): string =>
     results.length === 0
       ? `${value};`
